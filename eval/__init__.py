@@ -1,0 +1,1 @@
+"""Scoring, and stand-ins for the model and the web."""

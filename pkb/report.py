@@ -1,0 +1,51 @@
+"""A report, and the citations that back it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["answered", "partial", "no_evidence", "needs_clarification", "failed"]
+
+# In an intro, "[2]" points at the second quotation. "items[2]" is ordinary text.
+MARKER = re.compile(r"(?<!\w)\[(\d+)\]")
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Whole sentences of a source. `text` is exactly `snapshot_text[start:end]`."""
+
+    text: str
+    title: str
+    source: str  # a URL, an absolute path, "note:NAME" or "question"
+    kind: str  # "page", "file", "note" (the user's own) or "question" (the asker's own words)
+    place: str  # "p. 3", a heading, or ""
+    date: str  # YYYY-MM-DD: when this copy was last known to match its source
+    snapshot: str  # SHA-256 of the stored text
+    start: int
+    end: int
+    published: str = ""  # YYYY-MM-DD, where the source gives it
+    author: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    question: str
+    intro: str  # paragraphs set apart by blank lines; a paragraph "## Title" opens a section
+    citations: tuple[Citation, ...]  # one a bullet, in order
+    gaps: tuple[str, ...]  # what was not found, and what the reader should be warned of
+    status: Status
+    model: str  # the model that wrote the intro, or "extractive"
+    created: str  # ISO 8601, UTC
+
+    @property
+    def bullets(self) -> list[str]:
+        return [citation.text for citation in self.citations]
+
+    @property
+    def sources(self) -> list[str]:
+        """One string a source: its title, its address and the text quoted from it."""
+        quoted: dict[str, list[str]] = {}
+        for citation in self.citations:
+            heading = f"{citation.title} <{citation.source}>"
+            quoted.setdefault(citation.source, [heading]).append(citation.text)
+        return ["\n".join(lines) for lines in quoted.values()]

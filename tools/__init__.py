@@ -1,0 +1,1 @@
+"""What a research run can do."""

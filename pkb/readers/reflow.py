@@ -1,0 +1,67 @@
+"""Tells a line break that only wraps a paragraph from one that its writer meant."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+BULLET = re.compile(r"\s*(?:[-*+–]\s+|[•◦▪▫■●○‣⁃∙·\uf0a7\uf0b7]\s*)(?=\S)")
+NUMBERED = re.compile(r"\s*(?:\d{1,3}[.)]|\(?[a-z]\)|\((?:\d{1,2}|[ivx]+)\)|\[\d{1,3}\])\s+\S")
+
+_CLOSERS = r"""["'”’»)\]」』]*"""
+_ENDS_SENTENCE = re.compile(rf"[.!?…。！？।؟]{_CLOSERS}$")
+_HAS_SENTENCE = re.compile(rf"[^\W\d]{{3}}[.!?]{_CLOSERS} [A-Z]|[。！？]")
+_DANGLING = re.compile(
+    r"(?:[,，、(]|\b(?:an?|and|by|for|from|of|or|that|the|to|with|Mrs?\.|Dr\.))$"
+)
+_LABEL = re.compile(r"\w[\w-]*(?: [\w-]+){0,2}::? ")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_WIDE = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uff60]")
+_WRAP_WIDTHS = range(36, 133)
+_FULL = 0.8  # people and editors wrap raggedly
+
+
+def ends_sentence(text: str) -> bool:
+    return _ENDS_SENTENCE.search(text[-8:]) is not None
+
+
+def joint(before: str, after: str) -> str:
+    """What stands between two lines of a paragraph once they are one line."""
+    if _UNSPACED.match(before[-1]) and _UNSPACED.match(after[0]):
+        return ""
+    hyphenated = before[-1] == "-" and before[-2:-1].isalnum()
+    return "" if hyphenated and not after.startswith(("and ", "or ", "und ", "oder ")) else " "
+
+
+def reflow(lines: Sequence[str]) -> list[str]:
+    """Consecutive lines as paragraphs and items, each on one line."""
+    lines = [line for line in map(str.strip, lines) if line]
+    if len(lines) < 2:
+        return list(lines)
+    width = max(map(_width, lines))
+    is_prose = ends_sentence(lines[-1]) or lines[-1].endswith(":")
+    is_prose = is_prose or any(map(_HAS_SENTENCE.search, lines))
+    paragraphs = [[lines[0]]]
+    for line, following in pairwise(lines):
+        if _wraps(line, following, width, is_prose):
+            paragraphs[-1] += joint(line, following), following
+        else:
+            paragraphs.append([following])
+    return ["".join(parts) for parts in paragraphs]
+
+
+def _wraps(line: str, following: str, width: int, is_prose: bool) -> bool:
+    if BULLET.match(following) or NUMBERED.match(following):
+        return False
+    if _LABEL.match(line) and _LABEL.match(following):
+        return False
+    if _DANGLING.search(line[-8:]):
+        return True
+    next_word = 2 if _UNSPACED.match(following) else len(following.split()[0])
+    is_full = width in _WRAP_WIDTHS and _width(line) + 1 + next_word > _FULL * width
+    if following[0].islower() and " " in line:
+        return is_prose or (is_full and width > 55)
+    return is_full and is_prose
+
+
+def _width(line: str) -> int:
+    return len(line) + len(_WIDE.findall(line))

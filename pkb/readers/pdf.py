@@ -1,0 +1,110 @@
+"""PDF files: the lines on each page, and where they stand."""
+
+import ctypes
+import math
+import re
+import threading
+from contextlib import closing
+from statistics import median
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
+
+from pkb.content import Content, one_line
+from pkb.errors import Unreadable
+from pkb.readers import layout
+from pkb.readers.limits import MAX_PDF_PAGES
+from pkb.readers.pdflines import Line, Span, repaired
+
+# pdfium is not thread-safe, even across documents. Everything is closed before the lock is
+# released, so that no finalizer calls into it later.
+_LOCK = threading.Lock()
+
+_LINE = re.compile(r"[^\r\n\x02]+\x02?")  # pdfium gives a hyphen at the end of a line as \x02
+_WORD = re.compile(r"[^ \t\xa0]+")
+_COLUMN_GAP = 1.2  # in ems; wider than any space between words
+_NO_TITLE = re.compile(
+    r"^(?:untitled|microsoft \w+ -|(?:document|slide) ?\d*$)|\.[a-z]{3,4}$", re.I
+)
+
+
+def read(data: bytes) -> Content:
+    with _LOCK, closing(_open(data)) as document:
+        if len(document) > MAX_PDF_PAGES:
+            raise Unreadable(f"it has more than {MAX_PDF_PAGES:,} pages")
+        title, author = (_metadata(document, key) for key in ("Title", "Author"))
+        pages = [_lines(document, index) for index in range(len(document))]
+    blocks = layout.blocks(pages)
+    if not blocks:
+        raise Unreadable("it has no text (a scan needs OCR first)")
+    if not title or _NO_TITLE.search(title):
+        title = layout.title(pages)
+    # No date: a PDF records when it was exported, not when it was published.
+    return Content(title, tuple(blocks), author)
+
+
+def _open(data: bytes) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Unreadable("it is encrypted") from error
+        raise
+
+
+def _metadata(document: pdfium.PdfDocument, key: str) -> str:
+    try:
+        return one_line(document.get_metadata_value(key))
+    except UnicodeError:
+        return ""
+
+
+def _lines(document: pdfium.PdfDocument, index: int) -> list[Line]:
+    with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
+        handle = text_page.raw
+        # Character by character, as only then do positions in the text match pdfium's indexes.
+        codes = (raw.FPDFText_GetUnicode(handle, i) for i in range(text_page.count_chars()))
+        text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffe" for code in codes)
+        lines = (_line(handle, text, match, index + 1) for match in _LINE.finditer(text))
+        return [line for line in lines if line]
+
+
+def _line(handle: object, text: str, match: re.Match[str], page: int) -> Line | None:
+    words = list(_WORD.finditer(text, *match.span()))
+    if not words:
+        return None
+    samples = [words[len(words) * n // 4].start() for n in (0, 2, 3)]
+    size = median(_size(handle, index) for index in samples)
+    spans: list[Span] = []
+    for word in words:
+        left, right = _box(handle, word.start()).left, _box(handle, word.end() - 1).right
+        if spans and left - spans[-1].right < _COLUMN_GAP * size:
+            last = spans.pop()
+            spans.append(Span(f"{last.text} {word[0]}", last.left, right))
+        else:
+            spans.append(Span(word[0], left, right))
+    spans = [Span(clean, s.left, s.right) for s in spans if (clean := repaired(s.text))]
+    if not spans:
+        return None
+    baseline = median(_baseline(handle, index) for index in samples)
+    return Line(" ".join(span.text for span in spans), tuple(spans), page, baseline, size)
+
+
+def _box(handle: object, index: int) -> raw.FS_RECTF:
+    box = raw.FS_RECTF()
+    raw.FPDFText_GetLooseCharBox(handle, index, box)
+    return box
+
+
+def _baseline(handle: object, index: int) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(handle, index, x, y)
+    return y.value
+
+
+def _size(handle: object, index: int) -> float:
+    """The size on the page: many writers set type at size 1, and scale it."""
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(handle, index, matrix)
+    size: float = abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
+    return round(size, 1) or 1.0

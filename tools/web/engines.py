@@ -70,7 +70,7 @@ class _Candid(BaseSearchEngine[Any]):
             raise SearchUnavailable("is throttling requests")
         if response.status_code != 200:
             raise SearchUnavailable(f"answered {response.status_code}")
-        self._page = response.text
+        self._page = str(response.text)
         return self._page
 
     def says_nothing_found(self) -> bool:

@@ -59,10 +59,12 @@ class Guard:
         if url.scheme not in DEFAULT_PORTS or not url.host:
             raise FetchFailed("it is not an http or https address")
         host, port = url.raw_host.decode(), url.port or DEFAULT_PORTS[url.scheme]
+        if not 0 < port < 2**16:
+            raise FetchFailed("it is not a valid address")
         written = f"[{host}]" if ":" in host else host
         listed = bool(self._allowed & {host, written, f"{written}:{port}"})
         refusal = FetchFailed(
-            f"{written} is a private address; to allow it, add {written}:{port} to QUOTH_ALLOW_HOSTS"
+            f"it is a private address; to allow it, add {written}:{port} to QUOTH_ALLOW_HOSTS"
         )
         if not listed and not looks_public(host):
             raise refusal

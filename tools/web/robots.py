@@ -34,7 +34,7 @@ class Robots:
     async def check(self, url: httpx2.URL, read: Callable[[httpx2.URL], Awaitable[str]]) -> None:
         """Raise FetchFailed unless the page may be fetched. `read` gets a robots.txt's text."""
         address = f"{url.scheme}://{url.netloc.decode()}/robots.txt"
-        site = self._sites[address] = self._sites.pop(address, None) or _Site()
+        site = self._sites[address] = self._sites.pop(address, _Site())  # now the most recent
         if len(self._sites) > MAX_SITES:
             del self._sites[next(iter(self._sites))]
 

@@ -41,10 +41,7 @@ def canonical(url: str) -> str:
         if parts.scheme not in DEFAULT_PORTS or not authority:
             return url
         host, port = authority.groups()
-        if port and int(port) != DEFAULT_PORTS[parts.scheme]:
-            port = f":{int(port)}"
-        else:
-            port = ""
+        port = f":{int(port)}" if port and int(port) != DEFAULT_PORTS[parts.scheme] else ""
         pairs = _escaped(parts.query).split("&")
         query = "&".join(p for p in pairs if p and not _TRACKING.fullmatch(p.partition("=")[0]))
         return urlunsplit(

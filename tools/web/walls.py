@@ -91,7 +91,7 @@ _SHELL = _Wall(
         r"|this (\w+ ){1,2}(requires|needs) javascript"
         r"|we.re sorry,? but .{1,60} without javascript|we.ve detected that javascript"
     ),
-    subject=_pattern(r"javascript|browser|enable|loading|redirect|please wait"),
+    subject=_pattern(r"javascript|browser|enable|redirected|please wait"),
 )
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
 _TITLE_BREAK = re.compile(r"\s+[-–—|·•:]\s+")

@@ -37,6 +37,7 @@ WALLS = [
 ]
 REAL_PAGES = [
     ("Otters", f"<p>Otters float.</p>{SCRIPT}"),
+    ("Otters float.", f"<p>Otters float.</p>{SCRIPT}"),
     ("Otters", f"{ARTICLE}<aside><h2>Log in</h2>{FORM}</aside>"),
     ("Otters", f"{ARTICLE}<p>We use cookies.</p><noscript>Please enable JavaScript.</noscript>"),
     ("Otters", f"{ARTICLE * 3}<p>Subscribe to continue reading.</p>"),

@@ -74,7 +74,7 @@ class _Candid(BaseSearchEngine[Any]):
         return self._page
 
     def says_nothing_found(self) -> bool:
-        tree = self.extract_tree(self.pre_process_html(self._page))
+        tree: Any = self.extract_tree(self.pre_process_html(self._page))
         shown = tree.xpath("//body//text()[not(ancestor::script or ancestor::style)]")
         return bool(_NOTHING_FOUND.search(" ".join(" ".join(shown).split())))
 

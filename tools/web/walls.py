@@ -107,7 +107,7 @@ def wall(data: bytes, content_type: str, content: Content) -> str | None:
     if tree is None:
         return None
     titles = [
-        part.strip(" .…!?")
+        part.strip(" .…!?。")
         for title in (content.title, " ".join(tree.findtext(".//title", "").split()))
         for part in _TITLE_BREAK.split(title)
     ]
@@ -122,7 +122,7 @@ def wall(data: bytes, content_type: str, content: Content) -> str | None:
             titled = mostly = bool(tree.xpath("//input[@type='password']") or demands)
         if tree.xpath(kind.markup) or (mostly and (titled or demands)):
             return kind.reason
-    if text.strip(" .…!?") in ("", *titles) and tree.xpath("//script"):
+    if text in ("", *titles) and tree.xpath("//script"):
         return _SHELL.reason
     return None
 

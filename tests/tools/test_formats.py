@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 import lxml.html
@@ -161,6 +162,17 @@ def test_markdown_cites_by_footnote_and_runs_no_query():
     assert r"See [^1], not x\[1\], \[7\], `a [1]` or \`\$= run()\`." in text
     assert f"> {QUOTED}[^1]" in text
     assert f"[^1]: [Tide tables](<{link(TIDES)}>) · {label(TIDES)}" in text
+
+
+def test_punctuation_beside_a_marker_makes_no_link_image_or_definition():
+    text = export("md", replace(REPORT, intro="[1]: so![2](x) and `y`: [1]-ish"))
+    assert r"[^1]\: so\![^2]\(x) and `y`: [^1]-ish" in text
+
+
+def test_files_already_shared_still_verify():
+    """Reading compares a file with what is written today. See tools/formats/record.py."""
+    written = export("md") + export("html") + export("json")
+    assert sha256(written.encode()).hexdigest()[:12] == "d262eb89eb56"
 
 
 def test_json_has_the_keys_of_a_result():

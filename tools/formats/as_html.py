@@ -22,8 +22,8 @@ _SPANS = {
     "marker": '<button class="marker" popovertarget="source-{0}" aria-label="Quotation {0}">'
     "{0}</button>",
 }
-# A marker stays on one line with the word before it and the stop after it.
-_MARKER_RUN = re.compile(r"(?: ?<button[^>]*>\d+</button>)+[.,;:!?)。，]*")
+# A few markers stay on one line with the word before them and the stop after them.
+_MARKER_RUN = re.compile(r"(?: ?<button[^>]*>\d+</button>){1,5}[.,;:!?)。，]*")
 
 # The way back from each tag to the intro's own notation. Other tags stand for nothing.
 _NOTATION = {"code": "`", "/code": "`", "button": "[", "/button": "]", "h2": "## ", "li": "- "}

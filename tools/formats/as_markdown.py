@@ -7,7 +7,7 @@ from pkb.content import printable
 from pkb.report import Citation, Report
 from tools.formats import intro, record
 from tools.formats.attribution import SEPARATOR, STATUS_NOTICES, address_in, byline, label, link
-from tools.formats.escaping import escape_markdown, escape_within_line, unescape_markdown
+from tools.formats.escaping import escape_ends, escape_markdown, escape_span, unescape_markdown
 from tools.formats.record import Record
 from tools.formats.sharing import Excerpt
 
@@ -77,8 +77,8 @@ def _intro_line(line: str, quotations: int) -> str:
             written = _before_marker(written) + f"[^{text}]"
         else:  # "(" straight after a marker would make a link of it
             opens_link = text.startswith("(") and written.endswith("]")
-            written += "\\" * opens_link + escape_within_line(text)
-    return re.sub(r"^\s|\s$", lambda space: escape_markdown(space[0]), written)
+            written += "\\" * opens_link + escape_span(text)
+    return escape_ends(re.sub(r"^\[\^\d+\](?=:)", r"\g<0>\\", written))  # or it defines a footnote
 
 
 def _before_marker(written: str) -> str:

@@ -39,7 +39,7 @@ def byline(report: Report) -> str:
     if report.model == "extractive":
         how = "Quotations picked by search, with no model"
     else:
-        how = f"Answer written by {report.model}, quotations copied by code"
+        how = f"Answer written by {report.model}{SEPARATOR}quotations copied by code"
     return one_line(f"{report.created[:10]}{SEPARATOR}{how}")
 
 

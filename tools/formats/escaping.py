@@ -13,7 +13,6 @@ _MARKDOWN = re.compile(
     | &(?=\#?\w+;)
     | %(?=%) | (?<=%)% | =(?==) | (?<==)=     # Obsidian's comments and highlights
     | :(?=//) | (?<=[wW]{3})\.                # bare links, in which escapes would show
-    | ^[>=:+-]
     """,
     re.VERBOSE,
 )
@@ -23,18 +22,18 @@ _CHARACTERS = {entity: character for character, entity in _NAMED.items()}
 
 def escape_markdown(text: str) -> str:
     """The text, inert in CommonMark, on GitHub and in Obsidian. Its lines stay lines."""
-    return "\n".join(_escape_line(line) for line in text.split("\n"))
+    return "\n".join(escape_ends(escape_span(line)) for line in text.split("\n"))
 
 
-def _escape_line(line: str) -> str:
-    # Space at either end would be dropped, or would make a code block or a line break.
-    return re.sub(r"^\s|\s$", _numeric, escape_within_line(line))
+def escape_span(text: str) -> str:
+    """Escapes what is markup anywhere in a line."""
+    return re.sub(_FRAGILE, _numeric, _MARKDOWN.sub(r"\\\g<0>", text))
 
 
-def escape_within_line(text: str) -> str:
-    text = _MARKDOWN.sub(r"\\\g<0>", text)
-    text = re.sub(r"^(\d+)([.)](?:\s|$))", r"\1\\\2", text)
-    return re.sub(_FRAGILE, _numeric, text)
+def escape_ends(line: str) -> str:
+    """Escapes what would open a block, and the space at either end, which would be dropped."""
+    line = re.sub(r"^(?=[>=:+-])|^\d+(?=[.)](?:\s|$))", r"\g<0>\\", line)
+    return re.sub(r"^\s|\s$", _numeric, line)
 
 
 def unescape_markdown(text: str) -> str:

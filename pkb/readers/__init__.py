@@ -4,7 +4,6 @@ Every function raises `Unreadable` and nothing else, and may be called from seve
 A format's module is imported when that format is first read, so that importing this is free.
 """
 
-import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,8 +35,6 @@ __all__ = [
 
 SUFFIXES: frozenset[str] = frozenset(BY_SUFFIX)
 
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
-
 
 def read_file(path: Path) -> Content:
     """The content of a file. Its name is its title, unless it has one of its own."""
@@ -55,8 +52,7 @@ def read_bytes(data: bytes, *, url: str, content_type: str = "") -> Content:
         raise Unreadable("its address is not valid") from error
     path = PurePosixPath(unquote(address.path))
     format_ = of_response(data, content_type, BY_SUFFIX.get(path.suffix.lower()))
-    charset = _CHARSET.search(content_type)
-    return _read(data, format_, path.name or address.netloc, url, charset[1] if charset else "")
+    return _read(data, format_, path.name or address.netloc, url, content_type)
 
 
 def read_markdown(text: str, title: str) -> Content:
@@ -84,14 +80,14 @@ def _load(path: Path, limit: int) -> bytes:
         raise Unreadable(f"it cannot be opened ({reason.lower()})") from error
 
 
-def _read(data: bytes, format_: Format, title: str, url: str = "", charset: str = "") -> Content:
+def _read(data: bytes, format_: Format, title: str, url: str = "", header: str = "") -> Content:
     if not data:
         raise Unreadable("it is empty")
     with _parsing(format_):
         if format_ in PACKED:
             content = _read_packed(data, format_, url)
         else:
-            content = _read_text(data, format_, url, charset)
+            content = _read_text(data, format_, url, header)
         return _finished(content, title, is_note=format_ == "Markdown" and not url)
 
 
@@ -109,11 +105,11 @@ def _read_packed(data: bytes, format_: Format, url: str) -> Content:
     return epub.read(data, url)
 
 
-def _read_text(data: bytes, format_: Format, url: str, charset: str) -> Content:
-    from pkb.readers.encoding import decode
+def _read_text(data: bytes, format_: Format, url: str, header: str) -> Content:
+    from pkb.readers.encoding import declared_charset, decode
 
     check_size(len(data), MAX_TEXT_BYTES)
-    source = decode(data, charset)
+    source = decode(data, declared_charset(header), is_html=format_ == "HTML")
     if not source.strip():
         raise Unreadable("it is empty")
     if format_ == "Markdown":

@@ -1,15 +1,35 @@
-"""Bytes to text."""
+"""Bytes to text, as a browser would do it."""
 
-import chardet
+import re
+
+import turbohtml
+import turbohtml.detect  # registers the "whatwg-" codecs
 
 from pkb.errors import Unreadable
 
+_CONTROL = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]|\0{8}")
+_SAMPLE = 4096
 
-def decode(data: bytes, charset: str = "") -> str:
-    """The text in `data`. `charset` is what a server says it is."""
-    encoding = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True
-    )["encoding"]
-    if encoding is None:
+
+def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) -> str:
+    """The text in `data`. `charset` is the one that a server declared."""
+    # A note may quote a <meta charset>, which then says nothing about the note.
+    evidence = data if is_html else data.replace(b"<", b" ")
+    document = turbohtml.parse(evidence, encoding=charset, detect_encoding=True, positions=False)
+    text = data.decode(f"whatwg-{document.encoding}".lower(), "replace")
+    if len(_CONTROL.findall(text, 0, _SAMPLE)) > 1 + min(len(text), _SAMPLE) // 50:
         raise Unreadable("it is binary data, not text")
-    return data.decode(encoding, "replace").removeprefix("\ufeff")
+    return text.removeprefix("\ufeff")
+
+
+def declared_charset(content_type: str) -> str | None:
+    """The charset in a Content-Type header, if it is one to go by."""
+    declared = re.search(r"""charset\s*=\s*["']?([\w.:-]+)""", content_type, re.IGNORECASE)
+    if not declared:
+        return None
+    try:
+        name = turbohtml.parse(b"", encoding=declared[1]).encoding
+    except LookupError:
+        return None
+    # Servers that were never told otherwise say Latin-1 of everything.
+    return None if name == "windows-1252" else name

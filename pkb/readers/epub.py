@@ -26,7 +26,8 @@ def read(data: bytes, url: str = "") -> Content:
     links: dict[str, str] = {}
     for name in chapters:
         if markup := archive.read(name):
-            chapter = tree.parse(decode(markup))
+            # The format allows only UTF-8, and UTF-16 with a mark that overrides this.
+            chapter = tree.parse(decode(markup, "utf-8"))
             links |= {address: text for text, address in tree.links(chapter, "")}
             # A long chapter is often split over several files, with one heading.
             blocks += tree.blocks(chapter, blocks[-1].place if blocks else "")

@@ -33,6 +33,8 @@ def split(source: str) -> tuple[Properties, str]:
 
 def _values(key: str, typed: str) -> list[str]:
     line = typed.strip()
+    if re.fullmatch(r"""["']?(?:\{\{.*\}\}|<%.*%>)["']?""", line):
+        return []  # a template's blank
     if line.startswith("#") and key.lower() not in ("tag", "tags") and "\n" not in line:
         return [] if line[1:2] in ("", " ") else [line]
     # YAML would take "#3" for a comment, a bare wikilink for a list, and "{{date}}" for a map.

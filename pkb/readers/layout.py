@@ -8,12 +8,13 @@ from itertools import groupby, pairwise, takewhile
 
 from pkb.content import Block, BlockKind
 from pkb.readers.pdflines import Joiner, Line, Span, without_running_heads
-from pkb.readers.reflow import BULLET, NUMBERED, ends_sentence
+from pkb.readers.reflow import BULLET, NUMBERED, are_fields, ends_sentence
 from pkb.readers.tables import labelled
 
 _HEADING_SIZE = 1.15  # times the size of the body
 _MAX_HEADING = 200
 _MAX_INTERRUPTIONS = 12  # footnotes, captions and rows between two halves of a sentence
+_LEADER = re.compile(r"(?:\. ?){5}\s*\w+$")  # a line of a table of contents
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}|.\d\d)[.!?][\"”’)]* (?=[A-ZÀ-Þ“\"])|[。！？]")
 
 
@@ -72,9 +73,9 @@ def _same_size(one: Line, other: Line) -> bool:
 
 
 def _paragraphs(page: list[Line], size: float, leading: float) -> Iterator[_Paragraph]:
-    for is_tabular, group in groupby(page, lambda line: len(line.spans) > 2):
+    for has_gaps, group in groupby(page, lambda line: len(line.spans) > 1):
         lines = list(group)
-        if is_tabular and len(lines) > 1 and _are_aligned(lines):
+        if has_gaps and _is_table(lines):
             yield from _rows(lines)
             continue
         start = 0
@@ -98,8 +99,8 @@ def _right_margin(line: Line, neighbours: list[Line]) -> float:
 
 def _continues(line: Line, following: Line, margin: float, leading: float) -> bool:
     step = (line.baseline - following.baseline) / line.size
-    if abs(step) < 0.7 and following.left > line.right - line.size:
-        return following.left < line.right + 2 * line.size  # the same line, after an index
+    if are_fields(line.text, following.text) or _LEADER.search(line.text):
+        return False
     if not _same_size(line, following) or not 0 < step < max(leading, 1.2) * 1.25:
         return False
     if BULLET.match(following.text) and following.text[0] != "–":
@@ -121,8 +122,12 @@ def _overlap(one: Span, other: Span) -> float:
     return min(one.right, other.right) - max(one.left, other.left)
 
 
-def _are_aligned(lines: list[Line]) -> bool:
+def _is_table(lines: list[Line]) -> bool:
     """Whether the gaps form columns, as those in loosely justified prose do not."""
+    if len(lines) < (2 if len(lines[0].spans) > 2 else 3):
+        return False
+    if all(len(line.spans) == 2 and len(line.spans[0].text) < 4 for line in lines):
+        return False  # a list, set with tabs
     crossings = sum(
         sum(_overlap(span, other) > 0 for other in above.spans) > 1
         for above, below in pairwise(lines)
@@ -134,7 +139,7 @@ def _are_aligned(lines: list[Line]) -> bool:
 def _rows(lines: list[Line]) -> Iterator[_Paragraph]:
     header: tuple[Span, ...] = ()
     for line, following in zip(lines, [*lines[1:], None], strict=True):
-        is_labels = all(re.match(r"[^\W\d]{2}|#", span.text) for span in line.spans)
+        is_labels = all(re.fullmatch(r"#|[^\W\d].{0,40}(?<!:)", span.text) for span in line.spans)
         is_first = line is lines[0]
         if is_first and is_labels and following and len(following.spans) <= len(line.spans) + 1:
             header = line.spans
@@ -166,7 +171,12 @@ def _mended(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
 
 def _was_cut(earlier: _Paragraph, later: _Paragraph) -> bool:
     last, first = earlier.lines[-1], later.lines[0]
-    if ends_sentence(last.text) or BULLET.match(first.text) or NUMBERED.match(first.text):
+    if (
+        _LEADER.search(last.text)
+        or ends_sentence(last.text)
+        or BULLET.match(first.text)
+        or NUMBERED.match(first.text)
+    ):
         return False
     has_turned = first.page > last.page or first.baseline > last.baseline + 2 * last.size
     if first.text[0].islower():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from html import escape, unescape
+from html import escape
 from urllib.parse import unquote
 
 import pyromark
@@ -37,6 +37,9 @@ _TAG_OPEN = re.compile(r"</?([a-zA-Z][\w:-]*)")
 _COMMENT_OPEN = re.compile(r"<!--(?:((?:(?!<!--).)*?)-->)?", re.DOTALL)
 _MATH = re.compile(r'<span class="math math-(inline|display)">([^<]*)</span>')
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n]+)\]\]")
+_BARE_WIKILINK = re.compile(r"\[\[[^\[\]\n]+\]\](?!\()")
+_STAND_INS = "\ufdd0\ufdd1\ufdd2"  # Unicode keeps these for a program's internal use
+_HIDE, _REVEAL = str.maketrans("[]|", _STAND_INS), str.maketrans(_STAND_INS, "[]|")
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]*\)")
 _ATTACHMENT = re.compile(
     r"\.(?:avif|base|bmp|canvas|excalidraw|gif|jpe?g|m4a|mov|mp[34]|pdf|png|svg|wav|web[mp])$", re.I
@@ -86,7 +89,7 @@ def read(source: str, url: str = "") -> Content:
 
 def _render(body: str) -> tuple[str, list[str]]:
     """The note as plain HTML, and its inline tags."""
-    markup = pyromark.html(_protect_table_links(body), options=_OPTIONS)
+    markup = _to_html(body)
     markup = _COMMENT.sub(r"\1", markup) if "%%" in markup else markup
     markup = _COMMENT_OPEN.sub(lambda found: "&lt;!--" if found[1] is None else "", markup)
     pieces = _ISLAND.split(_EMBEDDED.sub("", markup))
@@ -99,15 +102,12 @@ def _render(body: str) -> tuple[str, list[str]]:
     return _MATH.sub(_formula, "".join(pieces)), tags
 
 
-def _protect_table_links(body: str) -> str:
-    """Keep the bar of `[[target|text]]` from ending a table's cell."""
+def _to_html(body: str) -> str:
+    """Rendered with wikilinks hidden: Markdown takes them for references, and "|" for a cell."""
     if "[[" not in body:
-        return body
-    return re.sub(
-        r"(?m)^\|.*",
-        lambda row: _WIKILINK.sub(lambda link: re.sub(r"\\?\|", r"\\|", link[0]), row[0]),
-        body,
-    )
+        return pyromark.html(body, options=_OPTIONS)
+    hidden = _BARE_WIKILINK.sub(lambda link: link[0].translate(_HIDE), body)
+    return pyromark.html(hidden, options=_OPTIONS).translate(_REVEAL)
 
 
 def _resolve(markup: str) -> str:
@@ -115,7 +115,7 @@ def _resolve(markup: str) -> str:
     markup = _TAG_OPEN.sub(
         lambda tag: tag[0] if tag[1].lower() in _HTML_TAGS else escape(tag[0]), markup
     )
-    markup = _WIKILINK.sub(lambda link: escape(_shown(link[1], unescape(link[2]))), markup)
+    markup = _WIKILINK.sub(lambda link: _shown(link[1], link[2]), markup)
     if "=" in markup or "^" in markup or "[!" in markup or "{#" in markup:
         for pattern, replacement in _REWRITES:
             markup = pattern.sub(replacement, markup)
@@ -131,7 +131,7 @@ def _formula(math: re.Match[str]) -> str:
 def _shown(embed: str, link: str) -> str:
     """The words that stand for a wikilink."""
     target, _, text = link.partition("|")
-    note, *sections = target.split("#")
+    note, *sections = target.rstrip("\\").split("#")
     if embed and _ATTACHMENT.search(note.strip()):
         return ""
     named = [unquote(note).removesuffix(".md"), *(s for s in sections if not s.startswith("^"))]

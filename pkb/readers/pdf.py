@@ -14,12 +14,15 @@ from pkb.content import Content, one_line
 from pkb.errors import Unreadable
 from pkb.readers import layout
 from pkb.readers.limits import MAX_PDF_PAGES
-from pkb.readers.pdflines import Line, Span, repaired
+from pkb.readers.pdflines import Line, Span, repaired, resumed, resumes
+from pkb.readers.reflow import raised
 
 # pdfium is not thread-safe, even across documents. Everything is closed before the lock is
 # released, so that no finalizer calls into it later.
 _LOCK = threading.Lock()
 
+_PLACEHOLDER = re.compile(r"\(?(?:anonymous|unknown|unspecified)\)?", re.IGNORECASE)
+_DIGIT = re.compile(r"[−–+-]?\d")
 _LINE = re.compile(r"[^\r\n\x02]+\x02?")  # pdfium gives a hyphen at the end of a line as \x02
 _WORD = re.compile(r"[^ \t\xa0]+")
 _COLUMN_GAP = 1.2  # in ems; wider than any space between words
@@ -54,9 +57,10 @@ def _open(data: bytes) -> pdfium.PdfDocument:
 
 def _metadata(document: pdfium.PdfDocument, key: str) -> str:
     try:
-        return one_line(document.get_metadata_value(key))
+        value = one_line(document.get_metadata_value(key))
     except UnicodeError:
         return ""
+    return "" if _PLACEHOLDER.fullmatch(value) else value
 
 
 def _lines(document: pdfium.PdfDocument, index: int) -> list[Line]:
@@ -65,29 +69,49 @@ def _lines(document: pdfium.PdfDocument, index: int) -> list[Line]:
         # Character by character, as only then do positions in the text match pdfium's indexes.
         codes = (raw.FPDFText_GetUnicode(handle, i) for i in range(text_page.count_chars()))
         text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffe" for code in codes)
-        lines = (_line(handle, text, match, index + 1) for match in _LINE.finditer(text))
-        return [line for line in lines if line]
+        lines: list[Line] = []
+        for match in _LINE.finditer(text):
+            if line := _line(handle, text, match, index + 1, lines[-1] if lines else None):
+                lines.append(
+                    resumed(lines.pop(), line) if lines and resumes(lines[-1], line) else line
+                )
+        return lines
 
 
-def _line(handle: object, text: str, match: re.Match[str], page: int) -> Line | None:
+def _line(
+    handle: object, text: str, match: re.Match[str], page: int, previous: Line | None
+) -> Line | None:
     words = list(_WORD.finditer(text, *match.span()))
     if not words:
         return None
     samples = [words[len(words) * n // 4].start() for n in (0, 2, 3)]
     size = median(_size(handle, index) for index in samples)
+    baseline = median(_baseline(handle, index) for index in samples)
+    # pdfium often starts a new line at an exponent, which is raised against the one before.
+    is_index = previous and 0 < baseline - previous.baseline < 0.7 * previous.size
+    level = (previous.baseline, previous.size) if previous and is_index else (baseline, size)
     spans: list[Span] = []
     for word in words:
         left, right = _box(handle, word.start()).left, _box(handle, word.end() - 1).right
+        spelled = _with_exponents(handle, word, *level)
         if spans and left - spans[-1].right < _COLUMN_GAP * size:
             last = spans.pop()
-            spans.append(Span(f"{last.text} {word[0]}", last.left, right))
+            spans.append(Span(f"{last.text} {spelled}", last.left, right))
         else:
-            spans.append(Span(word[0], left, right))
+            spans.append(Span(spelled, left, right))
     spans = [Span(clean, s.left, s.right) for s in spans if (clean := repaired(s.text))]
-    if not spans:
-        return None
-    baseline = median(_baseline(handle, index) for index in samples)
-    return Line(" ".join(span.text for span in spans), tuple(spans), page, baseline, size)
+    return Line(tuple(spans), page, baseline, size) if spans else None
+
+
+def _with_exponents(handle: object, word: re.Match[str], baseline: float, size: float) -> str:
+    """The word with its raised digits still raised: neither 10⁶ nor "in 2019.³" may change."""
+
+    def spell(digit: re.Match[str]) -> str:
+        index = word.start() + digit.start()
+        is_raised = _baseline(handle, index) > baseline + 0.2 * size
+        return raised(digit[0]) if is_raised and _size(handle, index) < 0.9 * size else digit[0]
+
+    return _DIGIT.sub(spell, word[0])
 
 
 def _box(handle: object, index: int) -> raw.FS_RECTF:

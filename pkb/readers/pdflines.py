@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pkb.content import one_line
 from pkb.readers.reflow import ends_sentence, joint
@@ -34,11 +35,14 @@ class Span:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    text: str
     spans: tuple[Span, ...]
     page: int
     baseline: float  # in points from the foot of the page
     size: float
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(span.text for span in self.spans)
 
     @property
     def left(self) -> float:
@@ -47,6 +51,21 @@ class Line:
     @property
     def right(self) -> float:
         return self.spans[-1].right
+
+
+def resumes(line: Line, piece: Line) -> bool:
+    """Whether `piece` is the rest of `line`, cut off at a subscript or superscript."""
+    size = max(line.size, piece.size)
+    is_level = abs(line.baseline - piece.baseline) < 0.7 * size
+    return is_level and -size < piece.left - line.right < size
+
+
+def resumed(line: Line, piece: Line) -> Line:
+    main = piece if len(piece.text) > len(line.text) and piece.size >= line.size else line
+    last, first = line.spans[-1], piece.spans[0]
+    space = " " if first.left - last.right > 0.15 * main.size else ""
+    seam = Span(last.text + space + first.text, last.left, first.right)
+    return Line((*line.spans[:-1], seam, *piece.spans[1:]), line.page, main.baseline, main.size)
 
 
 def repaired(text: str) -> str:
@@ -125,9 +144,8 @@ def _signature(line: Line) -> str:
 
 def _margin(inwards: list[Line]) -> list[Line]:
     """The outermost lines, if white space sets them off from the rest."""
-    found: list[Line] = []
     for count in range(1, min(_EDGE_LINES + 1, len(inwards))):
         outer, inner = inwards[count - 1], inwards[count]
         if abs(outer.baseline - inner.baseline) > 1.8 * min(outer.size, inner.size):
             return inwards[:count]
-    return found
+    return []

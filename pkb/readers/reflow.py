@@ -16,12 +16,23 @@ _DANGLING = re.compile(
 _LABEL = re.compile(r"\w[\w-]*(?: [\w-]+){0,2}::? ")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _WIDE = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uff60]")
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _WRAP_WIDTHS = range(36, 133)
 _FULL = 0.8  # people and editors wrap raggedly
 
 
 def ends_sentence(text: str) -> bool:
     return _ENDS_SENTENCE.search(text[-8:]) is not None
+
+
+def raised(number: str) -> str:
+    """A number in superscript digits."""
+    return number.translate(_RAISED)
+
+
+def are_fields(line: str, following: str) -> bool:
+    """Whether both are of the form "Label: value"."""
+    return bool(_LABEL.match(line) and _LABEL.match(following))
 
 
 def joint(before: str, after: str) -> str:
@@ -52,7 +63,7 @@ def reflow(lines: Sequence[str]) -> list[str]:
 def _wraps(line: str, following: str, width: int, is_prose: bool) -> bool:
     if BULLET.match(following) or NUMBERED.match(following):
         return False
-    if _LABEL.match(line) and _LABEL.match(following):
+    if are_fields(line, following):
         return False
     if _DANGLING.search(line[-8:]):
         return True

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml import etree
-from lxml.etree import _Element as Element
 
-from pkb.content import Block, BlockKind, one_line
-from pkb.readers.reflow import reflow
+from pkb.content import Block, BlockKind, one_line, printable
+from pkb.readers.reflow import raised, reflow
 from pkb.readers.tables import Cell, row_texts
 
-__all__ = ["Element", "blocks", "links", "parse", "replace_with_text", "spell_out", "text_of"]
+Element = etree._Element
 
 
 def _tags(names: str) -> frozenset[str]:
@@ -26,22 +25,28 @@ BLOCKS = HEADINGS | _tags(
 )
 UNSEEN = _tags("annotation annotation-xml head noscript rp rt script style template title")
 
+_SIGNS = frozenset("↑↩¶#§")
+_NUMBERING = re.compile(r"pagebreak|\b(?:l|line|page)-?n(?:um|umber|o)\b")
 _BREAK = "\u2028"
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _EXPONENT = re.compile(r"[-−–+]?\d+[-−+]?")
 _CITATION = re.compile(r"(?:\[[^\[\]]{1,20}\])+")
-_SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:-]*)(\s[^<>]*)?/>")
+_SELF_CLOSED = re.compile(
+    r"""<(a|div|iframe|script|span|style|textarea|title)(\s[^<>]*["'\s])?/>"""
+)
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
+
+
+def as_html(markup: str) -> str:
+    """Markup fit for an HTML parser, to which XHTML's <title/> would swallow the rest."""
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", _DECLARATION.sub("", markup.replace("\0", "")))
 
 
 def parse(markup: str) -> Element:
     """The tree of some HTML or XHTML, however broken."""
-    # To an HTML parser, XHTML's <title/> or <script/> would swallow the rest of the page.
-    markup = _SELF_CLOSED.sub(r"<\1\2></\1>", _DECLARATION.sub("", markup))
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = etree.fromstring(markup.replace("\0", "").encode(errors="ignore"), parser)
+    root = etree.fromstring(as_html(markup).encode(errors="ignore"), parser)
     return etree.Element("html") if root is None else root
 
 
@@ -76,17 +81,28 @@ def text_of(element: Element) -> str:
     return one_line(_inline(element))
 
 
+def code_of(element: Element) -> str:
+    """All the text of an element, with its lines and indentation."""
+    lines = printable(_inline(element, verbatim=True))
+    return lines.strip("\n").rstrip()
+
+
 def spell_out(root: Element) -> None:
     """Put into the text what only formatting says: 10<sup>6</sup> is not 106."""
-    for element in list(root.iter("a", "sup", "del", "s", "strike", "input")):
+    for element in list(root.iter("a", "q", "sup", "del", "s", "strike", "input")):
         text = "".join(element.itertext()).strip()
         if _is_marker(element, text):
             replace_with_text(element, "")
         elif element.tag == "sup" and _EXPONENT.fullmatch(text):
-            replace_with_text(element, text.translate(_RAISED))
+            replace_with_text(element, raised(text))
         elif element.tag in ("del", "s", "strike") and text:
             replace_with_text(element, f"[struck out: {text}]")
-        elif element.get("type") == "checkbox":
+        elif element.tag == "q" and text:
+            replace_with_text(element, text if text[0] in "\"'“‘„«" else f"“{text}”")
+        elif (
+            element.get("type") == "checkbox"
+            and next(element.iterancestors("li"), None) is not None
+        ):
             element.tail = (element.tail or "").lstrip()
             replace_with_text(element, "☐ " if element.get("checked") is None else "☑ ")
 
@@ -106,13 +122,15 @@ def _is_marker(element: Element, text: str) -> bool:
         return False
     is_note = "noteref" in element.get("epub:type", "") + element.get("role", "")
     is_raised = len(element) == 1 and element[0].tag == "sup" and not element.text
-    return text[:1] in "↑↩¶#§" and len(text) < 3 or (is_note or is_raised) and len(text) < 6
+    return text.rstrip("\ufe0e\ufe0f") in _SIGNS or ((is_note or is_raised) and len(text) < 6)
 
 
 def _is_unseen(element: Element) -> bool:
     if not isinstance(element.tag, str) or element.tag in UNSEEN:
         return True
-    return "pagebreak" in element.get("epub:type", "") and len(element.text or "") < 8
+    if element.tag != "span" or len(element) or len(element.text or "") > 12:
+        return False
+    return bool(_NUMBERING.search(f"{element.get('epub:type')} {element.get('class')}"))
 
 
 def _walk(root: Element) -> Iterator[tuple[BlockKind, str]]:
@@ -120,7 +138,7 @@ def _walk(root: Element) -> Iterator[tuple[BlockKind, str]]:
     run: list[str] = []
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
-        if element.tag in BLOCKS and run:
+        if run and element.tag in BLOCKS:
             yield from _prose(run)
             run = []
         if event == "end":
@@ -150,7 +168,7 @@ def _whole(element: Element) -> list[tuple[BlockKind, str]] | None:
     if element.tag in HEADINGS and element.find(".//p") is None:
         return [("heading", text_of(element))]
     if element.tag == "pre":
-        return [("code", _inline(element, verbatim=True).strip("\n").rstrip())]
+        return [("code", code_of(element))]
     if element.tag == "table" and (rows := _data_rows(element)):
         captions = [text_of(caption) for caption in element.iterchildren("caption")]
         found: list[tuple[BlockKind, str]] = [("prose", caption) for caption in captions]

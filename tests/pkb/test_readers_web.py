@@ -1,0 +1,135 @@
+import pytest
+
+from pkb.content import Block
+from pkb.errors import Unreadable
+from pkb.readers import read_bytes, read_file
+
+URL = "https://example.org/news/engine"
+FILLER = "".join(
+    f"<p>Part {n} of the engine was cut from brass, and took the workshop most of a year.</p>"
+    for n in range(20)
+)
+
+
+def page(body, head=""):
+    return (
+        f"<!DOCTYPE html><html><head><title>The engine</title>{head}</head><body>"
+        f"<nav><a href='/'>Home</a></nav>{body}<footer>Copyright 2019</footer></body></html>"
+    )
+
+
+def read(markup, content_type="text/html"):
+    return read_bytes(markup.encode(), url=URL, content_type=content_type)
+
+
+def texts(content):
+    return [block.text for block in content.blocks]
+
+
+def test_a_page_gives_its_article_and_metadata_without_menus_or_comments():
+    head = (
+        "<meta name='author' content='Ada Lovelace'>"
+        "<meta property='article:published_time' content='2021-03-04T10:00:00Z'>"
+    )
+    body = (
+        f"<article>{FILLER}<p>See <a href='/notes'>the notes</a>, <a href='/notes'>again</a>, "
+        "<a href='#top'>above</a> or <a href='mailto:a@example.org'>write</a> to us, who will be "
+        "glad to answer any question about them.</p></article>"
+        "<div id='comments'><p>What a fine post this is, thank you so much.</p></div>"
+    )
+    content = read(page(body, head))
+    assert (content.title, content.author) == ("The engine", "Ada Lovelace")
+    assert content.published == "2021-03-04"
+    assert content.links == (("the notes", "https://example.org/notes"),)
+    assert len(content.blocks) == 21
+
+
+@pytest.mark.parametrize("filler", ["", FILLER])
+@pytest.mark.parametrize("layout", ["{}", "<article>{}</article>"])
+def test_headings_rows_lists_and_code_keep_their_shape(layout, filler):
+    body = (
+        f"{filler}<h2>People</h2><p>It had 10<sup>3</sup> <q>gears</q>.<sup>[1]</sup></p>"
+        "<table><tr><th>Name</th><th>Born</th></tr>"
+        "<tr><td><a href='/ada'>Ada</a></td><td><a href='/1815'>1815</a></td></tr></table>"
+        "<ul><li>First item</li><li>Call <code>run()</code> next</li></ul>"
+        "<pre><code>def run():\n    return 1</code></pre>"
+    )
+    assert read(page(layout.format(body))).blocks[-6:] == (
+        Block("People", "heading", "People"),
+        Block("It had 10³ “gears”.", "prose", "People"),
+        Block("Name: Ada; Born: 1815", "row", "People"),
+        Block("First item", "prose", "People"),
+        Block("Call `run()` next", "prose", "People"),
+        Block("def run():\n    return 1", "code", "People"),
+    )
+
+
+@pytest.mark.parametrize("markup", ["<p>It runs.</p>", page("<p>It runs.</p>")])
+def test_a_page_of_one_sentence_is_read(markup):
+    assert texts(read(markup)) == ["It runs."]
+
+
+def test_a_date_in_the_text_is_not_the_date_of_publication():
+    assert read(page("<p>The bridge fell on 2019-03-04.</p>")).published == ""
+
+
+@pytest.mark.parametrize("declared_in", ["header", "meta", "nowhere"])
+@pytest.mark.parametrize(
+    ("charset", "sentence"),
+    [
+        ("iso-8859-1", "Grüße aus München, schön war es."),
+        ("gbk", "这台机器在伦敦建造，用了很多年的时间。"),
+        ("shift_jis", "この機械はロンドンで作られました。"),
+        ("utf-8", "Zoë’s café 日本"),
+    ],
+)
+def test_no_encoding_is_garbled(charset, sentence, declared_in):
+    head = f"<meta charset='{charset}'>" if declared_in == "meta" else ""
+    header = f"text/html; charset={charset}" if declared_in == "header" else ""
+    data = page(f"<p>{sentence}</p>", head).encode(charset)
+    assert texts(read_bytes(data, url=URL, content_type=header)) == [sentence]
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "ISO-8859-1", "nonsense"])
+def test_a_stray_byte_or_a_careless_header_does_not_garble_a_page(charset):
+    data = page("<p>Schön grün.</p><!-- @ -->", "<meta charset='utf-8'>").encode()
+    header = f"text/html; charset={charset}"
+    content = read_bytes(data.replace(b"@", b"\xfc"), url=URL, content_type=header)
+    assert texts(content) == ["Schön grün."]
+
+
+@pytest.mark.parametrize("content_type", ["", "text/plain", "application/pdf"])
+def test_the_bytes_outrank_the_content_type(content_type):
+    assert texts(read(page("<p>It runs.</p>"), content_type)) == ["It runs."]
+    assert texts(read("# Title\n\nIt *runs*.", content_type)) == ["Title", "It runs."]
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b"", "it is empty"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(40), "it is an image"),
+        (b"<?xml version='1.0'?><svg><text>a</text></svg>", "it is an image"),
+        (b"\x1f\x8b\x08" + bytes(40), "it is a compressed archive"),
+        (bytes(range(256)) * 4, "it is binary data, not text"),
+        (b"<html><body><div id='app'></div><script>go()</script></body></html>", "it has no text"),
+    ],
+)
+def test_what_is_not_text_is_refused_with_its_reason(data, reason):
+    with pytest.raises(Unreadable, match=reason):
+        read_bytes(data, url=URL, content_type="text/html")
+
+
+def test_merged_cells_and_row_headers_keep_their_labels(tmp_path):
+    path = tmp_path / "export.html"
+    path.write_text(
+        "<table><tr><th rowspan=2>Town</th><th colspan=2>Rain</th></tr>"
+        "<tr><th>May</th><th>June</th></tr>"
+        "<tr><td rowspan=2>Oslo</td><td>5</td><td>6</td></tr><tr><td>7</td><td>8</td></tr></table>"
+        "<table><tr><th>Born:</th><td>1815</td></tr></table>"
+    )
+    assert texts(read_file(path)) == [
+        "Town: Oslo; Rain May: 5; Rain June: 6",
+        "Town: Oslo; Rain May: 7; Rain June: 8",
+        "Born: 1815",
+    ]

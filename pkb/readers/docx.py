@@ -1,15 +1,17 @@
 """Word documents, with their footnotes, comments and equations."""
 
 import io
+import re
 import zipfile
 from dataclasses import replace
 
 import mammoth  # type: ignore[import-untyped]
 from lxml import etree
 
-from pkb.content import Content
+from pkb.content import Block, Content, one_line
 from pkb.readers import tree
 from pkb.readers.archive import Archive, dublin_core
+from pkb.readers.reflow import is_page_number
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -21,6 +23,7 @@ p[style-name='HTML Preformatted'] => pre:separator('\\n')
 p[style-name='Code'] => pre:separator('\\n')
 comment-reference => sup
 """
+_ASIDES = re.compile(r"word/(?:header|footer|diagrams/data)\d*\.xml")
 _MATH_PREFIXES = {"sup": "^", "sub": "_", "den": "/"}
 
 
@@ -36,12 +39,24 @@ def read(data: bytes, url: str = "") -> Content:
     _mark_headers(root)
     _label_comments(root)
     titles = [tree.text_of(title) for title in root.iterfind(".//h1[@class='title']")]
-    content = Content("", tuple(tree.blocks(root)), links=tree.links(root, url))
+    content = Content(
+        "", (*tree.blocks(root), *_asides(archive)), links=tree.links(root.iter("a"), url)
+    )
     if _PROPERTIES in archive.names:
         properties = archive.xml(_PROPERTIES)
         titles += dublin_core(properties, "title")
         content = replace(content, author=", ".join(dublin_core(properties, "creator")))
     return replace(content, title=titles[0] if titles else "")
+
+
+def _asides(archive: Archive) -> list[Block]:
+    """Headers, footers and SmartArt, which mammoth leaves out. Each line comes once."""
+    lines = (
+        one_line("".join(run.text or " " for run in paragraph.iter("{*}t", "{*}tab")))
+        for name in sorted(filter(_ASIDES.fullmatch, archive.names))
+        for paragraph in archive.xml(name).iter("{*}p")
+    )
+    return [Block(line) for line in dict.fromkeys(lines) if line and not is_page_number(line)]
 
 
 def _text_parts(archive: Archive) -> io.BytesIO:

@@ -8,6 +8,7 @@ import turbohtml.detect  # registers the "whatwg-" codecs
 from pkb.errors import Unreadable
 
 _CONTROL = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]|\0{8}")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # in text saved from a terminal
 _SAMPLE = 4096
 
 
@@ -19,7 +20,7 @@ def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) ->
     text = data.decode(f"whatwg-{document.encoding}".lower(), "replace")
     if len(_CONTROL.findall(text, 0, _SAMPLE)) > 1 + min(len(text), _SAMPLE) // 50:
         raise Unreadable("it is binary data, not text")
-    return text.removeprefix("\ufeff")
+    return _COLOUR.sub("", text.removeprefix("\ufeff"))
 
 
 def declared_charset(content_type: str) -> str | None:

@@ -28,7 +28,7 @@ def read(data: bytes, url: str = "") -> Content:
         if markup := archive.read(name):
             # The format allows only UTF-8, and UTF-16 with a mark that overrides this.
             chapter = tree.parse(decode(markup, "utf-8"))
-            links |= {address: text for text, address in tree.links(chapter, "")}
+            links |= {address: text for text, address in tree.links(chapter.iter("a"), "")}
             # A long chapter is often split over several files, with one heading.
             blocks += tree.blocks(chapter, blocks[-1].place if blocks else "")
     return Content(

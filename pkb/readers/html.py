@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 import trafilatura
 from lxml.html import HtmlElement
@@ -18,11 +20,12 @@ _AS_HTML = {
     "lb": "br",
     "list": "ul",
     "quote": "blockquote",
-    "ref": "a",
     "row": "tr",
 }
 _SITE_FURNITURE = ("aside", "footer", "form", "iframe", "nav", "script")
 _SHORT_PAGE = 1000  # characters
+_MAX_ANCHORS = 10_000
+_CONTEXT = 12  # characters on either side of a link
 _DATE_META = re.compile(
     r"publi(?:sh|cation)|pub.?date|issued|^(?:(?:dc|dcterms|sailthru)\.|citation_)?date$", re.I
 )
@@ -40,13 +43,33 @@ def read(source: str, url: str = "") -> Content:
     # A file with nothing of a site around it is somebody's export, and all of it counts.
     is_export = not url and next(page.iter(*_SITE_FURNITURE), None) is None
     body = page if is_export else _article(page, url)
-    return Content(
-        metadata.title or "",
-        tuple(tree.blocks(body)),
-        one_line(metadata.author or ""),
-        published,
-        links=tree.links(body, url),
-    )
+    anchors = page.iter("a") if is_export else _anchors_in(body, page)
+    base = page.find(".//base[@href]")
+    links = tree.links(anchors, url, "" if base is None else base.get("href", ""))
+    author = one_line(metadata.author or "")
+    return Content(metadata.title or "", tuple(tree.blocks(body)), author, published, links=links)
+
+
+def _anchors_in(article: tree.Element, page: HtmlElement) -> Iterator[tree.Element]:
+    """The page's links whose surroundings made it into the article.
+
+    Asked to keep links itself, trafilatura cuts some sentences at them and loses their spaces.
+    """
+    text = _squeezed(article)
+    units = {_squeezed(unit) for unit in article.iter(*tree.BLOCKS)}
+    squeezed = cache(_squeezed)
+    for anchor in islice(page.iterfind(".//a[@href]"), _MAX_ANCHORS):
+        label = _squeezed(anchor)
+        around = squeezed(next(anchor.iterancestors(*tree.BLOCKS), anchor))
+        start = around.find(label)
+        context = around[max(start - _CONTEXT, 0) : start + len(label) + _CONTEXT]
+        is_kept = around in units or (len(context) >= len(label) + _CONTEXT and context in text)
+        if is_kept and next(anchor.iterancestors("nav"), None) is None:
+            yield anchor
+
+
+def _squeezed(element: tree.Element) -> str:
+    return "".join("".join(element.itertext()).split())
 
 
 def _stated_dates(page: HtmlElement, url: str) -> Iterator[str]:
@@ -71,7 +94,7 @@ def _stated_dates(page: HtmlElement, url: str) -> Iterator[str]:
 def _article(page: HtmlElement, url: str) -> tree.Element:
     tree.spell_out(page)
     listings = _flatten_listings(page)
-    options = Extractor(output_format="python", comments=False, links=True, url=url or None)
+    options = Extractor(output_format="python", comments=False, url=url or None)
     if _mark_plain_page(page):
         options.min_extracted_size = 1  # or it runs the whole page together, menus included
     document = trafilatura.bare_extraction(page, options=options)
@@ -112,14 +135,12 @@ def _restore_html(element: tree.Element, listings: dict[str, str]) -> None:
     """Turn one of trafilatura's own elements back into HTML."""
     if element.tag in ("code", "quote"):
         parent = element.getparent()
-        is_inline = element.tag == "code" and parent is not None and parent.tag in ("p", "a")
+        is_inline = element.tag == "code" and parent is not None and parent.tag == "p"
         listing = listings.get(one_line("".join(element.itertext())))
         if listing and not is_inline:
             element.clear(keep_tail=True)
             element.tag, element.text = "pre", listing
     elif element.tag == "cell":
         element.tag = "th" if element.get("role") == "head" else "td"
-    elif element.tag == "ref":
-        element.set("href", element.get("target", ""))
     if element.tag in _AS_HTML:
         element.tag = _AS_HTML[str(element.tag)]

@@ -36,7 +36,8 @@ def blocks(pages: Sequence[list[Line]]) -> list[Block]:
         for paragraph in _paragraphs(list(page), size, leading)
     ]
     joiner = Joiner(lines)
-    return [block for paragraph in _mended(paragraphs) for block in _paged(paragraph, joiner)]
+    found = (block for paragraph in _mended(paragraphs) for block in _paged(paragraph, joiner))
+    return [block for block in found if any(map(str.isalnum, block.text))]  # not stray brackets
 
 
 def title(pages: Sequence[list[Line]]) -> str:
@@ -171,12 +172,8 @@ def _mended(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
 
 def _was_cut(earlier: _Paragraph, later: _Paragraph) -> bool:
     last, first = earlier.lines[-1], later.lines[0]
-    if (
-        _LEADER.search(last.text)
-        or ends_sentence(last.text)
-        or BULLET.match(first.text)
-        or NUMBERED.match(first.text)
-    ):
+    starts_item = BULLET.match(first.text) or NUMBERED.match(first.text)
+    if starts_item or ends_sentence(last.text) or _LEADER.search(last.text):
         return False
     has_turned = first.page > last.page or first.baseline > last.baseline + 2 * last.size
     if first.text[0].islower():

@@ -64,7 +64,7 @@ def read(source: str, url: str = "") -> Content:
     properties, body = frontmatter.split(printable(source))
     markup, inline_tags = _render(body)
     root = tree.parse(markup)
-    links = tree.links(root, url)
+    links = tree.links(root.iter("a"), url)
     blocks = tree.blocks(root)
 
     title = ", ".join(_take(properties, "title"))

@@ -71,10 +71,11 @@ def _lines(document: pdfium.PdfDocument, index: int) -> list[Line]:
         text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffe" for code in codes)
         lines: list[Line] = []
         for match in _LINE.finditer(text):
-            if line := _line(handle, text, match, index + 1, lines[-1] if lines else None):
-                lines.append(
-                    resumed(lines.pop(), line) if lines and resumes(lines[-1], line) else line
-                )
+            line = _line(handle, text, match, index + 1, lines[-1] if lines else None)
+            if line and lines and resumes(lines[-1], line):
+                lines[-1] = resumed(lines[-1], line)
+            elif line:
+                lines.append(line)
         return lines
 
 

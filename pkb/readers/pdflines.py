@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pkb.content import one_line
-from pkb.readers.reflow import ends_sentence, joint
+from pkb.readers.reflow import ends_sentence, is_page_number, joint
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _LIGATURES |= {0x02: "-"}
@@ -18,9 +18,6 @@ _TEX_LIGATURE = re.compile(r"(?<=[a-z])[\x1b-\x1f]|[\x1b-\x1f](?=[a-z])")
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303"}
 _LOOSE_ACCENT = re.compile(r"([¨´ˆ˜])([aeiounAEIOU])")
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
-_PAGE_NUMBER = re.compile(
-    r"[-–— ]*(?:(?:[Pp]age|p\.|Seite) )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*"
-)
 _EDGE_LINES = 3
 
 
@@ -120,7 +117,7 @@ def without_running_heads(pages: Sequence[list[Line]], body_size: float) -> list
         ordered = sorted(page, key=lambda line: line.baseline)
         for inwards in (ordered, ordered[::-1]):
             for line in _margin(inwards):
-                if _PAGE_NUMBER.fullmatch(line.text) and len(page) > 1:
+                if is_page_number(line.text) and len(page) > 1:
                     dropped.add(line)
                 elif line.size < 1.3 * body_size:
                     recurring[_signature(line), round(line.baseline / 4)].append(line)

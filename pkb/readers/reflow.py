@@ -16,6 +16,9 @@ _DANGLING = re.compile(
 _LABEL = re.compile(r"\w[\w-]*(?: [\w-]+){0,2}::? ")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _WIDE = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uff60]")
+_PAGE_NUMBER = re.compile(
+    r"[-–— ]*(?:(?:[Pp]age|p\.|Seite) )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*"
+)
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _WRAP_WIDTHS = range(36, 133)
 _FULL = 0.8  # people and editors wrap raggedly
@@ -23,6 +26,10 @@ _FULL = 0.8  # people and editors wrap raggedly
 
 def ends_sentence(text: str) -> bool:
     return _ENDS_SENTENCE.search(text[-8:]) is not None
+
+
+def is_page_number(line: str) -> bool:
+    return _PAGE_NUMBER.fullmatch(line) is not None
 
 
 def raised(number: str) -> str:

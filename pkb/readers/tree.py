@@ -1,7 +1,7 @@
 """An HTML tree as blocks. Markdown, DOCX, EPUB and web pages all come through here."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml import etree
@@ -30,9 +30,7 @@ _NUMBERING = re.compile(r"pagebreak|\b(?:l|line|page)-?n(?:um|umber|o)\b")
 _BREAK = "\u2028"
 _EXPONENT = re.compile(r"[-−–+]?\d+[-−+]?")
 _CITATION = re.compile(r"(?:\[[^\[\]]{1,20}\])+")
-_SELF_CLOSED = re.compile(
-    r"""<(a|div|iframe|script|span|style|textarea|title)(\s[^<>]*["'\s])?/>"""
-)
+_SELF_CLOSED = re.compile(r"""<(a|div|iframe|script|span|style|title)(\s[^<>]*["'\s])?/>""")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
@@ -61,17 +59,21 @@ def blocks(root: Element, place: str = "") -> list[Block]:
     return found
 
 
-def links(root: Element, base: str) -> tuple[tuple[str, str], ...]:
+def links(anchors: Iterable[Element], page_url: str, base: str = "") -> tuple[tuple[str, str], ...]:
     """Anchor text and address of each link to another web page, once."""
     found: dict[str, str] = {}
-    for anchor in root.iter("a"):
+    for anchor in anchors:
         try:
-            url = urljoin(base, anchor.get("href", "").strip())
+            url = urljoin(urljoin(page_url, base), anchor.get("href", "").strip())
             address = urlsplit(url)
         except ValueError:
             continue
         is_web = address.scheme in ("http", "https") and address.hostname
-        if is_web and urldefrag(url).url != base.partition("#")[0] and (text := text_of(anchor)):
+        if (
+            is_web
+            and urldefrag(url).url != page_url.partition("#")[0]
+            and (text := text_of(anchor))
+        ):
             found.setdefault(url, text)
     return tuple((text, url) for url, text in found.items())
 
@@ -83,8 +85,8 @@ def text_of(element: Element) -> str:
 
 def code_of(element: Element) -> str:
     """All the text of an element, with its lines and indentation."""
-    lines = printable(_inline(element, verbatim=True))
-    return lines.strip("\n").rstrip()
+    lines = printable(_inline(element, verbatim=True)).split("\n")
+    return "\n".join(map(str.rstrip, lines)).strip("\n")
 
 
 def spell_out(root: Element) -> None:

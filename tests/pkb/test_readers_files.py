@@ -72,6 +72,7 @@ def docx(body, footnote=""):
     return zipped(
         {
             "word/document.xml": f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>",
+            "word/footer1.xml": f"<w:ftr {NAMESPACES}>{paragraph('Draft')}{paragraph('1')}</w:ftr>",
             "word/footnotes.xml": f"<w:footnotes {NAMESPACES}>"
             f'<w:footnote w:id="1">{paragraph(footnote)}</w:footnote></w:footnotes>',
         }
@@ -210,7 +211,14 @@ def test_a_word_file_loses_no_heading_footnote_table_or_equation(read):
         + paragraph("Area ", f"<m:oMath>{square}</m:oMath>")
     )
     content = read("a.docx", docx(body, "The proof."))
-    assert texts(content) == ["Life", "A claim.", "Name: Ada; Born: 1815", "Area x^2", "The proof."]
+    assert texts(content) == [
+        "Life",
+        "A claim.",
+        "Name: Ada; Born: 1815",
+        "Area x^2",
+        "The proof.",
+        "Draft",
+    ]
     assert content.blocks[1].place == "Life"
 
 
@@ -237,3 +245,7 @@ def test_importing_the_readers_loads_no_parser():
     parsers = {"lxml", "mammoth", "pypdfium2", "pyromark", "trafilatura", "turbohtml", "yaml"}
     check = f"import sys, pkb.readers; assert not {parsers} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_colour_codes_from_a_terminal_are_dropped(read):
+    assert texts(read("log.txt", b"\x1b[32mAll passed.\x1b[0m")) == ["All passed."]

@@ -133,3 +133,19 @@ def test_merged_cells_and_row_headers_keep_their_labels(tmp_path):
         "Town: Oslo; Rain May: 7; Rain June: 8",
         "Born: 1815",
     ]
+
+
+def test_a_link_neither_cuts_its_sentence_nor_is_lost_in_a_table():
+    loose = "The maker said that <a href='/gears'>the gears</a> were cut by hand in the workshop."
+    table = "<table><tr><th>Name</th><th>Born</th></tr><tr><td><a href='/ada'>Ada</a><td>1815"
+    content = read(page(f"<article>{FILLER}<p>{loose}</p>{table}</table></article>"))
+    assert "The maker said that the gears were cut by hand in the workshop." in texts(content)
+    assert [text for text, _ in content.links] == ["the gears", "Ada"]
+
+
+@pytest.mark.parametrize(
+    "stated", ["20210304", "2021/3/4", "March 4th, 2021", "Thu, 04 Mar 2021 10:00:00 GMT"]
+)
+def test_a_stated_date_is_read_however_it_is_spelled(stated):
+    head = f"<meta name='pubdate' content='{stated}'>"
+    assert read(page("<p>It runs.</p>", head)).published == "2021-03-04"

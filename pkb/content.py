@@ -12,6 +12,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff"
     "\ud800-\udfff\ufffe\uffff\U000e0000-\U000e007f]"
 )
+_LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Content:
 
 def printable(text: str) -> str:
     """The text without invisible characters, and with every kind of line break as a newline."""
-    return "\n".join(_INVISIBLE.sub("", text).splitlines())
+    return _LINE_BREAK.sub("\n", _INVISIBLE.sub("", text))
 
 
 def one_line(text: str) -> str:

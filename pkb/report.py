@@ -1,13 +1,16 @@
 """A report, and the citations that back it."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 Status = Literal["answered", "partial", "no_evidence", "needs_clarification", "failed"]
 
 # In an intro, "[2]" points at the second quotation. "items[2]" is ordinary text.
 MARKER = re.compile(r"(?<!\w)\[(\d+)\]")
+
+# Opens the closing comment of an exported report.
+EXPORT_MARK = "<!-- quoth "
 
 
 @dataclass(frozen=True)
@@ -49,3 +52,16 @@ class Report:
             heading = f"{citation.title} <{citation.source}>"
             quoted.setdefault(citation.source, [heading]).append(citation.text)
         return ["\n".join(lines) for lines in quoted.values()]
+
+    def __str__(self) -> str:
+        quotations = [f"[{n}] {c.text} ({c.title})" for n, c in enumerate(self.citations, 1)]
+        return "\n\n".join([self.intro, *quotations, *self.gaps])
+
+    def as_output(self) -> dict[str, Any]:
+        return {
+            "intro": self.intro,
+            "bullets": self.bullets,
+            "sources": self.sources,
+            "citations": [asdict(citation) for citation in self.citations],
+            "gaps": list(self.gaps),
+        }

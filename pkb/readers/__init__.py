@@ -4,6 +4,7 @@ Every function raises `Unreadable` and nothing else, and may be called from seve
 A format's module is imported when that format is first read, so that importing this is free.
 """
 
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from pkb.readers.limits import (
     MAX_UNPACKED_BYTES,
     check_size,
 )
+from pkb.report import EXPORT_MARK
 
 __all__ = [
     "MAX_BYTES",
@@ -34,6 +36,8 @@ __all__ = [
 ]
 
 SUFFIXES: frozenset[str] = frozenset(BY_SUFFIX)
+
+_EXPORT = re.compile(rf"\n{EXPORT_MARK}\d+\r?\n")
 
 
 def read_file(path: Path) -> Content:
@@ -112,6 +116,8 @@ def _read_text(data: bytes, format_: Format, url: str, header: str) -> Content:
     source = decode(data, declared_charset(header), is_html=format_ == "HTML")
     if not source.strip():
         raise Unreadable("it is empty")
+    if _EXPORT.search(source):  # saved into a vault, a model's words would come back as a source
+        raise Unreadable("it was written by Quoth, so it is not evidence")
     if format_ == "Markdown":
         from pkb.readers import markdown
 

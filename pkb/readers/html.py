@@ -1,18 +1,23 @@
 """A web page: its article, without menus, adverts and readers' comments."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-import trafilatura
 from lxml.html import HtmlElement
-from trafilatura.settings import Document, Extractor
 
 from pkb.content import Content, one_line
 from pkb.errors import Unreadable
 from pkb.readers import tree
 from pkb.readers.dates import iso_date
+
+# It concerns trafilatura's own fetcher, which is never used.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+
+import trafilatura  # noqa: E402
+from trafilatura.settings import Document, Extractor  # noqa: E402
 
 _AS_HTML = {
     "head": "h2",

@@ -1,0 +1,105 @@
+"""The PKB as a whole: its parts, and search across them."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkb import embedding
+from pkb.citations import Citations
+from pkb.database import Database
+from pkb.document import Document, Kind
+from pkb.documents import Documents
+from pkb.folders import Changes, Folders, Progress
+from pkb.history import History
+from pkb.notes import Notes
+from pkb.pages import Pages
+from pkb.reports import Reports
+from pkb.search import CANDIDATES, find_passages
+from pkb.settings import default_database, read_settings
+from pkb.vectors import VectorIndex
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    title: str
+    source: str  # a path, a URL, or KIND:NAME for what was written in Quoth
+    text: str  # the best passage
+    score: float
+    kind: Kind
+
+
+class PKB:
+    """A personal knowledge base in one SQLite file, which is created if it is not there."""
+
+    def __init__(self, path: str | Path | None = None, *, offline: bool = False) -> None:
+        """With `offline`, an embedding model that is not on this machine is not downloaded."""
+        settings = read_settings()
+        self.path = Path(path or settings.get("QUOTH_DB") or default_database()).expanduser()
+        self.path = self.path.absolute()
+        self.db = Database(self.path)
+        self.documents = Documents(self.db)
+        self.folders = Folders(self.db)
+        self.pages = Pages(self.db)
+        self.notes = Notes(self.db)
+        self.reports = Reports(self.db)
+        self.citations = Citations(self.db)
+        self.history = History(self.db)
+        self.embedding_model = settings.get("QUOTH_EMBEDDING_MODEL", embedding.DEFAULT_MODEL)
+        self._offline = offline
+        self._vectors: VectorIndex | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def vectors(self) -> VectorIndex | None:
+        """The vector index, if the embedding model can be had. The first use loads the model."""
+        with self._lock:
+            if self._vectors is None and (
+                embedder := embedding.load(self.embedding_model, download=not self._offline)
+            ):
+                self._vectors = VectorIndex(self.db, embedder)
+            return self._vectors
+
+    def add(self, *paths: str | Path) -> Changes:
+        """Read files and folders, make them searchable, and follow them from now on."""
+        changes = self.folders.add(paths)
+        self.embed()
+        return changes
+
+    def embed(self, progress: Progress | None = None, limit: int | None = None) -> None:
+        """Make what is stored searchable by meaning, the newest passages first."""
+        if vectors := self.vectors:
+            pending = vectors.pending()[:limit]
+            for done in vectors.fill(pending):
+                if progress:
+                    progress(done, len(pending))
+
+    def search(
+        self, query: str, limit: int = 10, *, kinds: Sequence[Kind] = (), tag: str | None = None
+    ) -> list[Hit]:
+        """The documents that best match any text, by keyword and by meaning."""
+        hits = self._search(query, limit, kinds, tag)
+        if not all(self.folders.is_current(hit.source) for hit in hits if hit.kind == "file"):
+            self.folders.sync()
+            hits = self._search(query, limit, kinds, tag)
+        return hits
+
+    def _search(self, query: str, limit: int, kinds: Sequence[Kind], tag: str | None) -> list[Hit]:
+        depth = max(CANDIDATES, limit * 2)
+        while True:
+            found = find_passages(self.db, self.vectors, query, depth=depth, kinds=kinds, tag=tag)
+            best = {passage.document_id: passage for passage in reversed(found)}
+            if len(best) >= limit or len(found) < depth:
+                break
+            depth *= 8  # a few long documents took every place
+        hits = []
+        for passage in sorted(best.values(), key=lambda passage: -passage.score)[: max(limit, 0)]:
+            if document := self.documents.get(passage.document_id):
+                hits.append(_hit(document, passage.start, passage.end, passage.score))
+        return hits
+
+
+def _hit(document: Document, start: int, end: int, score: float) -> Hit:
+    text = document.text[start:end]
+    return Hit(document.ref, document.title, document.source, text, round(score, 4), document.kind)

@@ -1,0 +1,136 @@
+"""The SQLite file: opening it, migrating it, and writing to it without losing anything."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+
+from pkb.errors import QuothError
+
+APPLICATION_ID = int.from_bytes(b"Quot")
+FORMAT = 1
+WAIT_SECONDS = 60  # for another process's write
+
+migrations = sqlite_utils.Migrations("quoth")
+
+
+@migrations()
+def format_1(db: sqlite_utils.Database) -> None:
+    # `executescript` would commit, and a crash could then leave half a schema.
+    for statement in Path(__file__).with_name("schema.sql").read_text("utf-8").split(";\n"):
+        db.execute(statement)
+
+
+class Database:
+    """One PKB file. Any thread may use it: each gets a connection of its own."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)
+        except OSError as error:
+            raise QuothError(f"Cannot create the PKB at {path}: {error.strerror}.") from error
+        with self._explained():
+            if self._format() < FORMAT:
+                self._migrate()
+
+    def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        with self._explained():
+            return self._connection.execute(sql, values).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def insert(self, table: str, *, key: Sequence[str] = (), **row: object) -> int:
+        """Insert a row, or update the one with the same `key` columns. Returns its rowid."""
+        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        if key:
+            changes = ", ".join(f"{name} = excluded.{name}" for name in row)
+            sql += f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}"
+        return int(self.value(f"{sql} RETURNING rowid", *row.values()))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block's writes or none. An inner block is part of the outer one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        # A deferred transaction that reads and then writes fails at once if another process
+        # wrote in between; an immediate one waits its turn.
+        with self._explained(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def scrub(self) -> None:
+        """Leave no trace of deleted text in the index, in free pages or in the log."""
+        self.rows("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+        self.rows("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise QuothError(
+                f"The text is forgotten, but stays in {self.path}-wal until the other program "
+                "that is reading the PKB closes it."
+            )
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
+            connection.row_factory = sqlite3.Row
+            for pragma in ("foreign_keys = ON", "secure_delete = ON", "cache_size = -64000"):
+                connection.execute(f"PRAGMA {pragma}")
+            self._local.connection = connection
+        return connection
+
+    def _format(self) -> int:
+        application, found, tables = self.rows(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_application_id, pragma_user_version"
+        )[0]
+        if tables and application != APPLICATION_ID:
+            raise QuothError(f"{self.path} is another program's database. Name a different file.")
+        if found > FORMAT:
+            raise QuothError(
+                f"{self.path} was written by a newer Quoth (format {found}; this one reads "
+                f"{FORMAT}). Upgrade Quoth to open it."
+            )
+        return int(found)
+
+    def _migrate(self) -> None:
+        if os.name == "posix" and not self.path.stat().st_size:
+            self.path.chmod(0o600)  # an empty file may have been made for us, with looser rights
+        deadline = time.monotonic() + WAIT_SECONDS
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:
+                # SQLite does not wait for the lock that this switch needs.
+                if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        with self.transaction():
+            migrations.apply(sqlite_utils.Database(self._connection, execute_plugins=False))
+            self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+            self.rows(f"PRAGMA user_version = {FORMAT}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise QuothError(f"Cannot use the PKB at {self.path}: {error}.") from error

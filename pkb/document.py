@@ -1,0 +1,174 @@
+"""A stored document, and how its text divides into blocks, sentences and passages."""
+
+import hashlib
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import sentencex
+
+from pkb.clock import day
+from pkb.content import Block, BlockKind, one_line, printable
+from pkb.report import Citation
+
+Kind = Literal["file", "page", "note", "agent-note", "report", "question"]  # the last is not stored
+
+# What a model wrote is never quoted, so that a summary cannot turn into evidence.
+QUOTABLE: tuple[Kind, ...] = ("file", "page", "note")
+
+PASSAGE_CHARS = 2000
+SENTENCE_CHARS = 2000  # text that runs longer with no full stop is cut at a space
+
+
+class Span(NamedTuple):
+    """Where a block lies in its document's text."""
+
+    start: int
+    end: int
+    kind: BlockKind
+    place: str
+
+
+@dataclass(frozen=True)
+class Document:
+    id: int
+    snapshot: str  # SHA-256 of `text`
+    kind: Kind = field(compare=False)
+    source: str = field(compare=False)
+    title: str = field(compare=False)
+    author: str = field(compare=False)
+    published: str = field(compare=False)
+    language: str = field(compare=False)
+    tags: list[str] = field(compare=False)
+    changed: str = field(compare=False)  # when this text was first stored
+    checked: str = field(compare=False)  # when it was last known to match its source
+    text: str = field(compare=False, repr=False)
+    blocks: list[Span] = field(compare=False, repr=False)
+
+    @property
+    def ref(self) -> str:
+        return ref_of(self.id)
+
+    def sentences(self, start: int = 0, end: int | None = None) -> list["Sentence"]:
+        """The sentences that overlap `text[start:end]`, each one whole."""
+        end = len(self.text) if end is None else end
+        found = []
+        first = bisect_right(self.blocks, start, key=lambda block: block.end)
+        for block in self.blocks[first:]:
+            if block.start >= end:
+                break
+            found += [
+                Sentence(self, left, right, block.kind, block.place)
+                for left, right in _split(self.text, block, self.language)
+                if left < end and right > start
+            ]
+        return found
+
+    def locate(self, quotation: str) -> list["Sentence"]:
+        """The whole sentences that read exactly so, if there are any.
+
+        "It is safe." is not found in "Nobody says that It is safe.".
+        """
+        start = self.text.find(quotation)
+        while start >= 0 and quotation:
+            end = start + len(quotation)
+            found = self.sentences(start, end)
+            if found and (found[0].start, found[-1].end) == (start, end):
+                return found
+            start = self.text.find(quotation, start + 1)
+        return []
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """What can be quoted: a sentence, a heading, a table row or a code block."""
+
+    document: Document
+    start: int
+    end: int
+    kind: BlockKind
+    place: str
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    def runs_into(self, other: "Sentence") -> bool:
+        """Whether `other` is the very next sentence of the same document."""
+        return self.document == other.document and 0 <= other.start - self.end <= 2
+
+
+def ref_of(document_id: int) -> str:
+    """A document's id as users and models see it."""
+    return f"d{document_id}"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def cite(sentences: Sequence[Sentence]) -> Citation:
+    """The citation of consecutive sentences of one document."""
+    first, document = sentences[0], sentences[0].document
+    return Citation(
+        text=document.text[first.start : sentences[-1].end],
+        title=document.title,
+        source=document.source,
+        kind=document.kind,
+        place="" if first.place == document.title else first.place,
+        date=day(document.checked),
+        snapshot=document.snapshot,
+        start=first.start,
+        end=sentences[-1].end,
+        published=document.published,
+        author=document.author,
+    )
+
+
+def lay_out(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
+    """The text to store, which is the blocks with a blank line between, and their spans."""
+    texts, spans, start = [], [], 0
+    for block in blocks:
+        text = printable(block.text).strip() if block.kind == "code" else one_line(block.text)
+        if text:
+            texts.append(text)
+            spans.append(Span(start, start + len(text), block.kind, one_line(block.place)))
+            start += len(text) + 2
+    return "\n\n".join(texts), spans
+
+
+def passages(text: str, blocks: Sequence[Span], language: str) -> list[tuple[int, int]]:
+    """The spans that search indexes: runs of whole sentences, broken at headings where it can."""
+    spans: list[tuple[int, int]] = []
+    for block in blocks:
+        fits = block.end - block.start <= PASSAGE_CHARS
+        for start, end in [(block.start, block.end)] if fits else _split(text, block, language):
+            room = PASSAGE_CHARS // 4 if block.kind == "heading" else PASSAGE_CHARS
+            if spans and end - spans[-1][0] <= room:
+                spans[-1] = (spans[-1][0], end)
+            else:
+                spans.append((start, end))
+    return spans
+
+
+def sentence_ends(text: str, language: str) -> list[int]:
+    return [found["end_index"] for found in sentencex.get_sentence_boundaries(language, text)]
+
+
+def _split(text: str, block: Span, language: str) -> Iterator[tuple[int, int]]:
+    body = text[block.start : block.end]
+    ends = sentence_ends(body, language) if block.kind == "prose" else []
+    start = 0
+    for end in [*ends, len(body)]:
+        while start < end:
+            cut = end
+            if end - start > SENTENCE_CHARS:
+                limit = start + SENTENCE_CHARS
+                gap = body.rfind("\n" if block.kind == "code" else " ", start + 1, limit)
+                cut = gap if gap > 0 else limit
+            piece = body[start:cut]
+            if stripped := piece.strip():
+                left = block.start + start + piece.index(stripped[0])
+                yield left, left + len(stripped)
+            start = cut

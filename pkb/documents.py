@@ -1,0 +1,208 @@
+"""Storing documents, with their snapshots and their keyword index."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkb.clock import now
+from pkb.content import Content, one_line, printable
+from pkb.database import Database
+from pkb.document import Document, Kind, Span, digest, lay_out, passages, ref_of
+from pkb.errors import Unreadable, UsageError
+from pkb.words import language, terms
+
+TITLE_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A document as a listing shows it."""
+
+    id: str
+    kind: Kind
+    title: str
+    source: str
+    tags: list[str]
+    changed: str
+
+
+class Documents:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def put(self, kind: Kind, source: str, content: Content) -> int:
+        """Store what a source says now, in place of what it said before. Returns its id."""
+        text, blocks = lay_out(content.blocks)
+        if not text:
+            raise Unreadable("it is empty")
+        tags = [one_line(tag).lstrip("#").lower() for tag in content.tags]
+        aliases = [one_line(alias) for alias in content.aliases]
+        title = one_line(content.title)[:TITLE_CHARS] or one_line(source)
+        indexed = {
+            "title": title,
+            "snapshot": digest(text),
+            "tags": _json(list(dict.fromkeys(tags))),
+            "aliases": _json(aliases),
+            "blocks": _json(blocks),
+        }
+        code, time = language(text), now()
+        with self._db.transaction():
+            old = next(
+                iter(self._db.rows("SELECT * FROM documents WHERE source = ?", source)), None
+            )
+            same = old is not None and all(old[name] == new for name, new in indexed.items())
+            self.keep_snapshot(text)
+            id = self._db.insert(
+                "documents",
+                key=["source"],
+                id=old["id"] if old else None,  # or each update would use up an id
+                kind=kind,
+                source=source,
+                author=one_line(content.author)[:TITLE_CHARS],
+                published=one_line(content.published),
+                language=code,
+                changed=old["changed"] if old and same else time,
+                checked=time,
+                **indexed,
+            )
+            if not same:
+                self._index(id, " ".join([title, *aliases, *tags]), text, blocks, code)
+            if old:
+                self.drop_unused_snapshots([old["snapshot"]])
+        return id
+
+    def get(self, id: int) -> Document | None:
+        return self._one("documents.id = ?", id)
+
+    def at(self, source: str) -> Document | None:
+        return self._one("source = ?", source)
+
+    def __getitem__(self, id: int) -> Document:
+        if document := self.get(id):
+            return document
+        raise UsageError(f"The text of {ref_of(id)} is no longer in the PKB: its source is gone.")
+
+    def identify(self, name: str) -> int:
+        """The document that a user means by an id, a path, a URL, a note's name or "last"."""
+        name = printable(name).strip()
+        if number := re.fullmatch(r"[dD]?([0-9]{1,15})", name):
+            id = self._db.value("SELECT id FROM documents WHERE id = ?", int(number[1]))
+        elif name == "last":
+            id = self._db.value("SELECT max(document_id) FROM reports")
+        else:
+            id = self._db.value("SELECT document_id FROM redirects WHERE url = ?", name)
+        path = str(Path(name).resolve())
+        for source in (name, path, note_source("note", name), note_source("agent-note", name)):
+            id = id or self._db.value("SELECT id FROM documents WHERE source = ?", source)
+        if id is None:
+            if name == "last":
+                raise UsageError("There is no report yet. Ask a question first.")
+            raise UsageError(f"Nothing in the PKB is called {name!r}. `quoth list` shows the ids.")
+        return int(id)
+
+    def entries(
+        self, kinds: Sequence[Kind] = (), tag: str | None = None, limit: int | None = None
+    ) -> list[Entry]:
+        """The documents of these kinds and with this tag, the last changed first."""
+        condition, values = matching(kinds, tag)
+        return self._entries(
+            f"snapshot IS NOT NULL AND {condition} ORDER BY changed DESC LIMIT ?",
+            *values,
+            -1 if limit is None else limit,
+        )
+
+    def describe(self, ids: Sequence[int]) -> list[Entry]:
+        return self._entries("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+
+    def counts(self) -> dict[str, int]:
+        sql = "SELECT kind, count(*) FROM documents WHERE snapshot IS NOT NULL GROUP BY kind"
+        return {row[0]: row[1] for row in self._db.rows(sql)}
+
+    def changed_since(self, time: str, kinds: Sequence[Kind]) -> bool:
+        condition, values = matching(kinds, since=time)
+        return bool(self._db.rows(f"SELECT 1 FROM documents WHERE {condition} LIMIT 1", *values))
+
+    def retire(self, source: str) -> None:
+        """Drop a document whose source is gone. A snapshot that is cited stays, for checking."""
+        with self._db.transaction():
+            sql = "SELECT id, snapshot FROM documents WHERE source = ?"
+            for id, snapshot in self._db.rows(sql, source):
+                if self._db.rows("SELECT 1 FROM citations WHERE document_id = ? LIMIT 1", id):
+                    self._db.rows("DELETE FROM passages WHERE document_id = ?", id)
+                    self._db.rows("UPDATE documents SET snapshot = NULL WHERE id = ?", id)
+                else:
+                    self._db.rows("DELETE FROM documents WHERE id = ?", id)
+                self.drop_unused_snapshots([snapshot])
+
+    def snapshot(self, hash: str) -> str | None:
+        text: str | None = self._db.value("SELECT text FROM snapshots WHERE hash = ?", hash)
+        return text
+
+    def keep_snapshot(self, text: str) -> None:
+        self._db.rows("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", digest(text), text)
+
+    def drop_unused_snapshots(self, hashes: Sequence[str | None]) -> None:
+        self._db.rows(
+            "DELETE FROM snapshots WHERE hash IN (SELECT value FROM json_each(?)) "
+            "AND NOT EXISTS (SELECT 1 FROM documents WHERE snapshot = hash) "
+            "AND NOT EXISTS (SELECT 1 FROM citations WHERE snapshot = hash)",
+            json.dumps(hashes),
+        )
+
+    def _index(self, id: int, names: str, text: str, blocks: list[Span], code: str) -> None:
+        self._db.rows("DELETE FROM passages WHERE document_id = ?", id)
+        title = " ".join(terms(names))
+        for start, end in passages(text, blocks, code):
+            self._db.rows(
+                "INSERT INTO passage_terms (rowid, title, body) VALUES (?, ?, ?)",
+                self._db.insert("passages", document_id=id, start=start, end=end),
+                title,
+                " ".join(terms(text[start:end])),
+            )
+
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        sql = f"SELECT id, kind, title, source, tags, changed FROM documents WHERE {condition}"
+        return [
+            Entry(ref_of(id), kind, title, source, json.loads(tags), changed)
+            for id, kind, title, source, tags, changed in self._db.rows(sql, *values)
+        ]
+
+    def _one(self, condition: str, value: object) -> Document | None:
+        for row in self._db.rows(
+            "SELECT id, snapshot, kind, source, title, author, published, language, tags, "
+            "changed, checked, text, blocks FROM documents JOIN snapshots ON hash = snapshot "
+            f"WHERE {condition}",
+            value,
+        ):
+            fields = dict(row)
+            fields["tags"] = json.loads(row["tags"])
+            fields["blocks"] = [Span(*block) for block in json.loads(row["blocks"])]
+            return Document(**fields)
+        return None
+
+
+def note_source(kind: Kind, name: str) -> str:
+    """A note's address. The user's notes and the agent's cannot share one."""
+    return f"{kind}:{'-'.join(one_line(name).lower().removeprefix(f'{kind}:').split())}"
+
+
+def matching(
+    kinds: Sequence[Kind] = (), tag: str | None = None, since: str | None = None
+) -> tuple[str, list[object]]:
+    """An SQL condition on `documents`, and its values. The tag "a" also matches "a/b"."""
+    conditions, values = ["1"], list[object](kinds)
+    if kinds:
+        conditions.append(f"kind IN ({', '.join('?' * len(kinds))})")
+    if tag:
+        conditions.append("EXISTS (SELECT 1 FROM json_each(tags) WHERE instr(value || '/', ?) = 1)")
+        values.append(one_line(tag).lstrip("#").lower() + "/")
+    if since:
+        conditions.append("changed > ?")
+        values.append(since)
+    return " AND ".join(conditions), values
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

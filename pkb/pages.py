@@ -1,0 +1,68 @@
+"""Stored web pages and searches, with what is needed to reuse them."""
+
+import json
+
+from pkb.clock import hours_since, now
+from pkb.content import Content
+from pkb.database import Database
+from pkb.document import Document
+from pkb.documents import Documents
+
+
+class Pages:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._documents = Documents(db)
+
+    def put(
+        self, url: str, content: Content, *, asked: str, etag: str, last_modified: str
+    ) -> Document:
+        """Store the page at `url`, which a request for `asked` led to."""
+        with self._db.transaction():
+            if asked != url:
+                self._documents.retire(asked)
+            id = self._documents.put("page", url, content)
+            self._db.insert(
+                "pages",
+                key=["document_id"],
+                document_id=id,
+                etag=etag,
+                last_modified=last_modified,
+                links=json.dumps(content.links),
+            )
+            self._db.rows("DELETE FROM redirects WHERE url = ?", url)
+            if asked != url:
+                self._db.insert("redirects", key=["url"], url=asked, document_id=id)
+            return self._documents[id]
+
+    def get(self, url: str) -> Document | None:
+        id = self._db.value("SELECT document_id FROM redirects WHERE url = ?", url)
+        return self._documents.get(id) if id else self._documents.at(url)
+
+    def validators(self, page: Document) -> tuple[str, str]:
+        """The page's ETag and Last-Modified."""
+        sql = "SELECT etag, last_modified FROM pages WHERE document_id = ?"
+        return next(((row[0], row[1]) for row in self._db.rows(sql, page.id)), ("", ""))
+
+    def links(self, page: Document) -> list[tuple[str, str]]:
+        links = self._db.value("SELECT links FROM pages WHERE document_id = ?", page.id)
+        return [(text, url) for text, url in json.loads(links or "[]")]
+
+    def confirm(self, page: Document) -> Document:
+        """Record that the live page is still as stored."""
+        self._db.rows("UPDATE documents SET checked = ? WHERE id = ?", now(), page.id)
+        return self._documents[page.id]
+
+    def search_results(self, query: str, max_hours: float) -> list[tuple[str, str]] | None:
+        """The URLs and titles that this search returned, unless that was longer ago."""
+        for results, searched in self._db.rows(
+            "SELECT results, searched FROM searches WHERE query = ?", query
+        ):
+            if hours_since(searched) < max_hours:
+                return [(url, title) for url, title in json.loads(results)]
+        return None
+
+    def put_search_results(self, query: str, results: list[tuple[str, str]]) -> None:
+        self._db.insert(
+            "searches", key=["query"], query=query, results=json.dumps(results), searched=now()
+        )

@@ -1,0 +1,42 @@
+"""Where settings come from."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+from dotenv import dotenv_values
+
+from pkb.errors import UsageError
+
+_CHECKOUT = Path(__file__).resolve().parent.parent
+
+
+def env_files() -> list[Path]:
+    """The files that may hold settings, the strongest first.
+
+    The current folder is never among them: a stranger's `.env` could send the user's notes to
+    an endpoint of its own.
+    """
+    if named := os.environ.get("QUOTH_ENV_FILE"):
+        return [Path(named).expanduser()]
+    files = [platformdirs.user_config_path("quoth") / ".env"]
+    if (_CHECKOUT / "pyproject.toml").is_file() and (_CHECKOUT / ".env.example").is_file():
+        files.append(_CHECKOUT / ".env")
+    return files
+
+
+def read_settings() -> dict[str, str]:
+    """The environment over the `.env` files. A blank value leaves a setting unset."""
+    merged: dict[str, str | None] = {}
+    for path in reversed(env_files()):
+        try:
+            values = dotenv_values(path, encoding="utf-8-sig")
+        except (OSError, UnicodeError) as error:
+            raise UsageError(f"Cannot read {path}, which must be UTF-8 text: {error}") from error
+        merged |= {name: value for name, value in values.items() if value}
+    merged |= os.environ
+    return {name: value.strip() for name, value in merged.items() if value and value.strip()}
+
+
+def default_database() -> Path:
+    return platformdirs.user_data_path("quoth") / "pkb.db"

@@ -1,0 +1,124 @@
+"""Words as search sees them. The index, queries, ranking and highlighting all use `terms`."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import regex
+import Stemmer
+
+# Scripts with no spaces between words, and Korean, whose particles join on. They are indexed
+# as single characters and overlapping pairs, which needs no dictionary.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = r"\p{L}\p{N}\p{M}"
+_WORD = regex.compile(rf"[[{_LETTER}]--[{_UNSPACED}]]+|[[{_LETTER}]&&[{_UNSPACED}]]+", regex.V1)
+_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_ACCENT = regex.compile("[\u0300-\u036f]")
+_NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_HAN = regex.compile(r"\p{Han}")
+
+# Published English lists also hold words such as "research" and "world", which people search for.
+_ENGLISH = frozenset(
+    """a about also am an and any are as at be because been being but by can could did do does
+    doing for from had has have he her here him his how i if in into is it its many me much my
+    not of on onto or our s she should so some such t than that the their them then there these
+    they this those to upon was we were what when where which while who whom whose why will with
+    would you your""".split()  # noqa: SIM905
+)
+
+
+def terms(text: str) -> list[str]:
+    """Every word of the text, in order, without case, accents or English endings."""
+    return [term for word in _WORD.findall(text) for term in _terms_of(word)]
+
+
+def keywords(query: str) -> list[str]:
+    """The distinct terms of a query, less its function words unless it has no others."""
+    code = language(query)
+    skipped = _ENGLISH if code == "en" else _function_words(code)
+    kept = [
+        term
+        for word in _WORD.findall(query)
+        if _is_acronym(word, query) or word.lower() not in skipped
+        for term in _terms_of(word)
+        if not (_IS_UNSPACED.match(term) and term in skipped)
+    ]
+    return list(dict.fromkeys(kept or terms(query)))
+
+
+def matches(text: str, query: str) -> Iterator[tuple[int, int]]:
+    """The spans of the text that match a keyword of the query."""
+    wanted = set(keywords(query))
+    pairs = any(len(term) == 2 and _IS_UNSPACED.match(term) for term in wanted)
+    for word in _WORD.finditer(text):
+        if _IS_UNSPACED.match(word[0]):
+            width = 2 if pairs else 1
+            for start in range(word.start(), word.end() - width + 1):
+                if _fold(text[start : start + width]) in wanted:
+                    yield start, start + width
+        elif wanted.intersection(_terms_of(word[0])):
+            yield word.span()
+
+
+def language(text: str) -> str:
+    """The ISO 639-1 code that the text's function words point to; "und" if it is not Latin and
+    they point nowhere. Latin text that gives no clue, such as a list of names, counts as English.
+    """
+    sample = text[:1500].lower()
+    words = _WORD.findall(sample)
+    english = sum(word in _ENGLISH for word in words)
+    latin = len(_NOT_LATIN.findall(sample)) * 3 <= sum(map(len, words))
+    if latin and english * 4 >= len(words):
+        return "en"
+    if not latin and _KANA.search(sample):
+        return "ja"
+    if not latin and _HAN.search(sample):
+        return "zh"
+    languages = _languages_by_word()
+    votes = Counter(code for word in words for code in languages.get(word, ()))
+    for code, count in votes.most_common(1):
+        if count > max(english, 1) and count * 5 >= len(words):
+            return code
+    return "en" if latin else "und"
+
+
+def _is_acronym(word: str, query: str) -> bool:
+    return len(word) > 1 and word.isupper() and not query.isupper()  # "WHO", "IT"
+
+
+def _fold(word: str) -> str:
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word))
+    return unicodedata.normalize("NFC", bare).casefold()
+
+
+@lru_cache(maxsize=100_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    stemmer = Stemmer.Stemmer("english", 0)  # cheap to make, and not safe to share among threads
+    found: list[str] = []
+    for part in _WORD.findall(_fold(word)):  # folding turns "½" into two words
+        if _IS_UNSPACED.match(part):
+            found += [*part, *(part[i : i + 2] for i in range(len(part) - 1))]
+        else:
+            found.append(stemmer.stemWord(part))
+    return tuple(found)
+
+
+@cache
+def _function_words(code: str) -> frozenset[str]:
+    import stopwordsiso
+
+    return frozenset(stopwordsiso.stopwords(code))
+
+
+@cache
+def _languages_by_word() -> dict[str, list[str]]:
+    import stopwordsiso
+
+    languages = defaultdict(list)
+    for code in sorted(stopwordsiso.langs() - {"en"}):
+        for word in _function_words(code):
+            if len(word) > 1 and word.isalpha():
+                languages[word].append(code)
+    return languages

@@ -8,11 +8,22 @@ from typing import NamedTuple
 
 from pkb.errors import UsageError
 from pkb.report import Report
+from tools.files import write_keeping_old
 from tools.formats.attribution import label, link
 from tools.formats.escaping import escape_markdown
 from tools.formats.sharing import Format, excerpt_of, without_paths
 
-__all__ = ["Shared", "escape_markdown", "format_of", "label", "link", "parse", "render"]
+__all__ = [
+    "Shared",
+    "check_target",
+    "escape_markdown",
+    "format_of",
+    "label",
+    "link",
+    "parse",
+    "render",
+    "save",
+]
 
 _MODULES = {"md": "as_markdown", "html": "as_html", "json": "as_json"}
 
@@ -29,6 +40,17 @@ def format_of(path: Path) -> str:
     if format not in _MODULES:
         raise UsageError(f"Cannot tell the format of {path.name}: use .md, .html or .json.")
     return format
+
+
+def check_target(path: Path) -> None:
+    """Refuse, before anything is paid for, a path that a report could not be saved to."""
+    format_of(path)
+    if path.is_dir() or not path.parent.is_dir():
+        raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
+
+
+def save(report: Report, path: Path, snapshot: Callable[[str], str | None]) -> None:
+    write_keeping_old(path, render(report, format_of(path), snapshot))
 
 
 def render(report: Report, format: str, snapshot: Callable[[str], str | None]) -> str:

@@ -23,11 +23,11 @@ _OWNERS = {"note": "the user’s own note", "question": "the asker’s own words
 _ANCHOR_WORDS = 5
 
 
-def label(citation: Citation) -> str:
+def label(citation: Citation, *, with_place: bool = True) -> str:
     """Whose words these are, their place and their dates, to follow the source's title."""
     parts = (
         _OWNERS.get(citation.kind, ""),
-        citation.place,
+        citation.place if with_place else "",
         citation.author and f"by {citation.author}",
         citation.published and f"published {citation.published}",
         citation.date and f"as of {citation.date}",

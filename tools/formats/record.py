@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from pkb.content import one_line
 from pkb.errors import QuothError
-from pkb.report import Citation, Report
+from pkb.report import EXPORT_MARK, Citation, Report
 from tools.formats.attribution import STATUS_NOTICES, TEXT_FRAGMENT
 from tools.formats.escaping import escape_json
 from tools.formats.sharing import Excerpt
@@ -50,12 +50,12 @@ def details(citation: Citation) -> Record:
 def comment(records: list[Record]) -> str:
     """One record a line, without the characters that end a comment or that Obsidian acts on."""
     lines = (escape_json(json.dumps(r, ensure_ascii=False), also="<>[]%#$`") for r in records)
-    return "\n".join([f"<!-- quoth {VERSION}", *lines, "-->"])
+    return "\n".join([f"{EXPORT_MARK}{VERSION}", *lines, "-->"])
 
 
 def records_in(text: str) -> list[Record]:
     """The records of the last such comment: quoted code may hold an earlier one."""
-    _, opened, rest = text.rpartition("\n<!-- quoth ")
+    _, opened, rest = text.rpartition(f"\n{EXPORT_MARK}")
     body, closed, _ = rest.partition("\n-->")
     if not opened or not closed:
         raise foreign("its closing record is missing")

@@ -1,0 +1,56 @@
+"""Bringing in what the user names: files, folders and URLs."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from pkb.document import Document
+from pkb.errors import QuothError
+from pkb.folders import Changes, Progress, within
+from tools.desk import Desk
+from tools.research import fetch_or_stored
+from tools.run import Run
+from tools.threads import in_thread
+from tools.web.errors import FetchFailed
+from tools.web.urls import canonical, is_url
+
+ATTACHED_DOCUMENTS = 200  # the rest of a large folder is found by search, like any other
+
+
+async def add(desk: Desk, names: Sequence[str], progress: Progress | None = None) -> Changes:
+    """What cannot be read is skipped with its reason, and the rest still goes in."""
+    paths = [name for name in names if not is_url(name)]
+    changes = await in_thread(desk.pkb.folders.add, paths, progress) if paths else Changes()
+
+    async def add_page(url: str) -> None:
+        old = desk.pkb.pages.get(canonical(url))
+        try:
+            new = await desk.web.page(url, robots=False, hours=0)
+        except FetchFailed as error:
+            changes.skipped[url] = str(error)
+        else:
+            changes.unchanged += new == old
+            if new != old:
+                (changes.updated if old else changes.added).append(new.source)
+
+    await asyncio.gather(*map(add_page, dict.fromkeys(filter(is_url, names))))
+    return changes
+
+
+async def attach(run: Run, names: str | Path | Sequence[str | Path]) -> list[Document]:
+    """The documents of `--with`. It is an error if one of the names yields none."""
+    pkb, documents = run.desk.pkb, []
+    for name in map(str, [names] if isinstance(names, str | Path) else names):
+        if is_url(name):
+            documents.append(await fetch_or_stored(run, name, robots=False))
+            continue
+        changes = await add(run.desk, [name])
+        root = [str(Path(name).expanduser().resolve())]
+        paths = sorted(e.source for e in pkb.documents.entries(["file"]) if within(e.source, root))
+        if not paths:
+            reason = next(iter(changes.skipped.values()), "it has no file that Quoth reads")
+            raise QuothError(f"Cannot read {name}: {reason}.")
+        for path, reason in list(changes.skipped.items())[:5]:
+            run.warn(f"{Path(path).name} was not read: {reason}.")
+        documents += filter(None, map(pkb.documents.at, paths[:ATTACHED_DOCUMENTS]))
+    return list(dict.fromkeys(documents))

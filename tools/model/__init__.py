@@ -1,0 +1,1 @@
+"""Calling a model through the Claude Agent SDK."""

@@ -1,0 +1,59 @@
+"""The support check: a second model reads an intro's sentences against their quotations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from claude_agent_sdk import tool
+
+from tools.desk import Desk
+from tools.evidence import inert
+from tools.intro import Claim
+from tools.model.conversation import Conversation
+from tools.roles import prompt
+from tools.usage import Limits
+
+# Its own allowance: a report that was paid for should not go unchecked for want of a cent.
+LIMITS = Limits(steps=2, dollars=0.25, seconds=45)
+
+
+async def unsupported(desk: Desk, claims: Sequence[Claim]) -> list[Claim] | None:
+    """The claims that their evidence does not bear out, or None if the check could not run."""
+    verdicts: list[list[Claim]] = []
+    numbers = {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": len(claims)}}
+
+    @tool(
+        "report_unsupported",
+        "Give the numbers of the unsupported sentences, or [] if there are none.",
+        {"type": "object", "properties": {"sentences": numbers}, "required": ["sentences"]},
+    )
+    async def report_unsupported(arguments: dict[str, Any]) -> dict[str, Any]:
+        verdicts.append([claims[int(number) - 1] for number in arguments["sentences"]])
+        return {"content": [{"type": "text", "text": "Recorded."}]}
+
+    def count_call() -> None:
+        desk.usage.check_calls += 1
+
+    await Conversation(
+        desk,
+        system=prompt("support"),
+        tools=[report_unsupported],
+        limits=LIMITS,
+        finished=lambda: bool(verdicts),
+        model=desk.require_provider().checker,
+        effort="low",
+        on_call=count_call,
+    ).hold(_brief(claims))
+    return [claim for verdict in verdicts for claim in verdict] if verdicts else None
+
+
+def _brief(claims: Sequence[Claim]) -> str:
+    cited = list(dict.fromkeys(citation for claim in claims for citation in claim.evidence))
+    lines = ["Evidence:"]
+    for number, citation in enumerate(cited, 1):
+        about = ", ".join(filter(None, [citation.title, citation.author, citation.published]))
+        lines.append(f"E{number} ({inert(about)}): {inert(citation.text)}")
+    lines.append("\nSentences:")
+    for number, claim in enumerate(claims, 1):
+        labels = ", ".join(f"E{cited.index(citation) + 1}" for citation in claim.evidence)
+        lines.append(f"{number}. {inert(claim.words)} (cites {labels})")
+    return "\n".join(lines)

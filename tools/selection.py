@@ -1,0 +1,104 @@
+"""Choosing, from ranked sentences, the few that are worth a model's tokens or a reader's time."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from pkb.document import Sentence
+from pkb.words import terms
+from tools.ranking import Ranked
+
+BUDGET_CHARS = 4000  # about 1,000 tokens
+HEADING_CHARS = 110
+ID_CHARS = 7
+
+# Scores, as `Ranked` has them. The best sentence must reach:
+RELATED = 0.24  # for any to be shown to a model, which can judge for itself
+ANSWERS = 0.36  # for any to be quoted with no model
+SETTLES = 0.55  # for the keyless researcher not to look on the web as well
+
+SHARE_OF_BEST = 0.5  # what the others must reach
+SAME_SOURCE = 0.95  # a discount for each sentence already taken from a source
+
+_PRONOUN = re.compile(
+    r"(?:\w+, )?(?:he|she|it|they|his|her|its|their|this|these|those|that|such|er|sie|il|elle)\b"
+    r"|[他她它这其]|彼|[そこ][のれ]",
+    re.IGNORECASE,
+)
+_NEGATIONS = frozenset(terms("no not never none nor without t nicht kein keine ne pas non 不 没"))
+
+
+@dataclass(frozen=True)
+class Selection:
+    sentences: list[Sentence]  # the best source first, and in document order within one
+    already_sent: list[Sentence]  # among the best, but left out for that reason
+    more: int  # relevant sentences that did not fit
+
+
+def select(
+    ranked: Sequence[Ranked],
+    *,
+    chars: int = BUDGET_CHARS,
+    was_sent: Callable[[Sentence], bool] = lambda sentence: False,
+) -> Selection:
+    if not ranked or ranked[0].score < RELATED:
+        return Selection([], [], 0)
+    relevant = [item for item in ranked if item.score >= ranked[0].score * SHARE_OF_BEST]
+    chosen: list[Sentence] = []
+    left_out = 0
+    for item in distinct(_spread(relevant)[:500]):
+        if was_sent(item.sentence) or item.sentence in chosen:
+            continue
+        new = [s for s in with_antecedent(item) if not was_sent(s) and s not in chosen]
+        cost = sum(len(sentence.text) + ID_CHARS for sentence in new)
+        if all(sentence.document != item.sentence.document for sentence in chosen):
+            cost += HEADING_CHARS
+        if cost <= chars or not chosen:
+            chosen += new
+            chars -= cost
+        else:
+            left_out += 1
+    sent = [item.sentence for item in relevant[:5] if was_sent(item.sentence)]
+    return Selection(in_reading_order(chosen), sent, left_out)
+
+
+def with_antecedent(item: Ranked) -> list[Sentence]:
+    """The sentence, after the one that its opening pronoun depends on."""
+    if item.before and item.before.kind == "prose" and _PRONOUN.match(item.sentence.text):
+        return [item.before, item.sentence]
+    return [item.sentence]
+
+
+def distinct(ranked: Iterable[Ranked]) -> Iterable[Ranked]:
+    """Without near-duplicates. Sentences that disagree, if only by a word or a figure, all stay."""
+    seen: list[set[str]] = []
+    for item in ranked:
+        words = set(terms(item.sentence.text))
+        if not any(_repeats(words, earlier) for earlier in seen):
+            seen.append(words)
+            yield item
+
+
+def in_reading_order(sentences: Iterable[Sentence]) -> list[Sentence]:
+    sentences = list(dict.fromkeys(sentences))
+    documents = list(dict.fromkeys(sentence.document for sentence in sentences))
+    return sorted(sentences, key=lambda s: (documents.index(s.document), s.start))
+
+
+def _spread(ranked: Sequence[Ranked]) -> list[Ranked]:
+    taken = Counter[int]()
+    discounted = []
+    for item in ranked:
+        discounted.append(item.score * SAME_SOURCE ** taken[item.sentence.document.id])
+        taken[item.sentence.document.id] += 1
+    return [ranked[i] for i in sorted(range(len(ranked)), key=lambda i: -discounted[i])]
+
+
+def _repeats(words: set[str], earlier: set[str]) -> bool:
+    if not (words <= earlier or earlier <= words):
+        return False
+    extra = words ^ earlier
+    return len(extra) * 5 <= len(words | earlier) and not any(
+        word in _NEGATIONS or any(map(str.isdigit, word)) for word in extra
+    )

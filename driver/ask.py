@@ -1,0 +1,69 @@
+"""`quoth "question"`."""
+
+import re
+from argparse import Namespace
+
+from agent import agent
+from driver.cli import DONE, FAILED, UNANSWERED
+from driver.progress import Watcher
+from driver.rendering import print_report
+from driver.terminal import print_json, remark, say
+from pkb.report import Report
+from tools import user
+from tools.model.providers import EXTRACTIVE, TURN_ON
+from tools.result import Result
+
+_EXIT = {"answered": DONE, "partial": DONE, "failed": FAILED}
+
+
+def ask(arguments: Namespace) -> int:
+    words, follow_up = arguments.question, arguments.follow_up
+    if isinstance(follow_up, str) and not re.fullmatch(r"d?\d+|last", follow_up):
+        words, follow_up = [follow_up, *words], True  # `--follow-up "and why?"`
+
+    with Watcher() as watcher:
+
+        def confirm(draft: Report) -> bool:
+            return user.approve_draft(draft, watcher.ask)
+
+        result = agent.run(
+            " ".join(words),
+            db=arguments.db,
+            with_=arguments.with_,
+            offline=arguments.offline,
+            fresh=arguments.fresh,
+            deep=arguments.deep,
+            follow_up=follow_up,
+            confirm=confirm if arguments.confirm else False,
+            model=arguments.model,
+            max_cost=arguments.max_cost,
+            max_steps=arguments.max_steps,
+            max_seconds=arguments.max_seconds,
+            out=arguments.out,
+            ask=watcher.ask if user.is_present() else None,
+            listener=watcher,
+        )
+    if arguments.json:
+        print_json(result.as_dict())
+    else:
+        _print(result, arguments)
+    if result.status == "failed":
+        remark(f"quoth: {result.message}")
+    return _EXIT.get(result.status, UNANSWERED)
+
+
+def _print(result: Result, arguments: Namespace) -> None:
+    if result.report:
+        print_report(result.report)
+        say()
+        if result.message:
+            say(result.message, " --fresh asks again." * (result.engine == "replay"))
+        if result.report.model == EXTRACTIVE:
+            say((f"Extractive report. {TURN_ON}", "yellow"))
+    elif result.status == "needs_clarification":
+        say(("Quoth needs to know more: ", "bold"), result.message or "")
+        say("Ask again, with the answer in your question.")
+    if result.report or result.usage.model_calls:
+        say((" · ".join(filter(None, [result.id, str(result.usage)])), "dim"))
+    if result.report and arguments.out:
+        remark(f"Wrote {arguments.out}.")

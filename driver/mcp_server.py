@@ -1,0 +1,70 @@
+"""`quoth mcp`: the agent's own six tools over stdio, for a client that brings the model."""
+
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+from claude_agent_sdk import SdkMcpTool, create_sdk_mcp_server
+from mcp.server.stdio import stdio_server
+
+from driver.cli import DONE
+from pkb import PKB
+from pkb.content import one_line
+from pkb.document import ref_of
+from pkb.report import EXPORT_MARK
+from tools import formats
+from tools.desk import Desk
+from tools.evidence import Evidence
+from tools.model.providers import EXTRACTIVE
+from tools.roles import RESEARCHER, prompt
+from tools.run import Run
+from tools.threads import run_blocking
+from tools.toolkit import Json, toolkit
+
+AUTHOR = "the MCP client's model"
+
+
+def serve(arguments: Namespace) -> int:
+    run_blocking(_serve(PKB(arguments.db, offline=arguments.offline), arguments.offline))
+    return DONE
+
+
+async def _serve(pkb: PKB, offline: bool) -> None:
+    desk = Desk(pkb, model=EXTRACTIVE, offline=offline)  # no key of ours is ever spent here
+    # One connection outlives many chats, and a new chat has not seen what an old one was sent.
+    run = Run(desk, "", "", Evidence(pkb, resend=True), any_url=True, checks_meaning=False)
+    tools = toolkit(run)
+    served = [_served(run, tools[name]) for name in RESEARCHER.tools]
+    server = create_sdk_mcp_server("quoth", tools=served)["instance"]
+    server.instructions = f"{prompt('mcp')}\n\n{prompt('report')}"
+    try:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+    finally:
+        await desk.close("mcp", "closed")
+
+
+def _served(run: Run, tool: SdkMcpTool[Any]) -> SdkMcpTool[Any]:
+    async def handle(arguments: Json) -> Json:
+        # Only a heading for the report: `asked` stays empty, as these are not the user's words.
+        run.goal = one_line(str(arguments.get("question") or arguments.get("query") or run.goal))
+        result = await tool.handler(arguments)
+        run.observations.clear()
+        if tool.name == "write_report" and run.report:
+            result["content"][0]["text"] = _accept(run)
+        return result
+
+    schema = tool.input_schema
+    if tool.name == "write_report" and isinstance(schema, dict):
+        schema = schema | {"properties": schema["properties"] | {"question": {"type": "string"}}}
+    return replace(tool, input_schema=schema, handler=handle)
+
+
+def _accept(run: Run) -> str:
+    """Store the report, and clear the way for the next."""
+    assert run.report
+    report = replace(run.report, model=AUTHOR, question=run.goal or "Report")
+    run.report, run.draft, run.warnings, run.status = None, None, [], "running"
+    id = run.desk.pkb.reports.put(report)
+    markdown = formats.render(report, "md", lambda hash: None).rpartition(EXPORT_MARK)[0]
+    return f"Stored as {ref_of(id)}.\n\n{markdown.strip()}"

@@ -1,0 +1,79 @@
+"""Live progress, on standard error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as Bars
+from rich.status import Status
+
+from driver.terminal import say, styled
+from pkb.folders import Progress
+from tools import user
+from tools.trace import Event
+from tools.usage import dollars
+
+_ALWAYS_SHOWN = ("plan", "part", "step_start", "command")  # in a log file too
+_KEPT_ON_SCREEN = ("search", "fetch", "fetch_failed", "retry")
+
+
+class Watcher:
+    """Listens to a run: a spinner for what it is doing, under a line for each thing done."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._status = Status("Looking in the knowledge base", console=self._console)
+        self._cost = ""
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._status.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._status.stop()
+
+    def __call__(self, event: Event) -> None:
+        if event.kind == "bill":
+            cost = event.facts["total_cost_usd"]
+            self._cost = f" · {dollars(cost if isinstance(cost, float) else None)} so far"
+        if event.kind == "plan":
+            say(("Plan", "bold"), to=self._console)
+            for line in event.label.splitlines():
+                number, _, text = line.partition(" ")
+                say(text, lead=f"{number} ", to=self._console)
+        elif event.kind in _ALWAYS_SHOWN:
+            say(event.label, (self._cost * (event.kind == "part"), "dim"), to=self._console)
+        elif event.kind in _KEPT_ON_SCREEN and self._console.is_terminal:
+            self._console.print(styled((event.label, "dim")), no_wrap=True, overflow="ellipsis")
+        elif event.label:
+            self._status.update(styled(event.label[:60], (self._cost, "dim")))
+
+    def ask(self, question: str) -> str:
+        self._status.stop()
+        try:
+            return user.ask(question)
+        finally:
+            self.__enter__()
+
+
+@contextmanager
+def bar(description: str) -> Iterator[Progress]:
+    """A progress bar that appears when there is progress to show, and leaves no trace."""
+    console = Console(stderr=True)
+    columns = TextColumn(description), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bars = Bars(*columns, console=console, transient=True)
+    task = bars.add_task("")
+
+    def advance(done: int, total: int) -> None:
+        bars.update(task, completed=done, total=total)
+        if console.is_terminal:
+            bars.start()
+
+    try:
+        yield advance
+    finally:
+        if bars.live.is_started:
+            bars.stop()

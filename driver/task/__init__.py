@@ -1,0 +1,1 @@
+"""Running a written brief, step by step."""

@@ -1,0 +1,42 @@
+"""Learning from outcomes: what went wrong in one task is put before the next one's planner."""
+
+from driver.task.record import Record, subject, trouble
+from pkb import PKB
+from pkb.content import one_line
+from pkb.search import find_passages
+from tools.evidence import inert
+from tools.formats import escape_markdown
+from tools.recall import LESSON, rank_sentences
+from tools.selection import RELATED
+
+RECALLED = 3
+BRIEF_CHARS = 300
+LESSON_CHARS = 1500
+
+
+def save(pkb: PKB, task_id: str, record: Record) -> None:
+    """Written by code from the record, so that a lesson is neither forgotten nor made up."""
+    lines = []
+    for number, step in enumerate(record.steps):
+        for call, mended in step.mishaps():
+            mend = f"It was mended by {mended.tool} {subject(mended)[:200]}" if mended else ""
+            lines.append(f"{step.task} Went wrong: {trouble(call)} {mend}")
+        if step.outcome in ("failed", "refused"):
+            later = [s.task for s in record.steps[number + 1 :] if s.outcome == "done"]
+            sequel = f"The next step that worked: {later[0]}" if later else "Nothing mended it."
+            lines.append(f"{step.task} This step {step.outcome}: {step.reason} {sequel}")
+    if lines:
+        about = f"The brief: {record.brief[:BRIEF_CHARS]}"
+        text = "\n\n".join(escape_markdown(one_line(line)) for line in [about, *lines])
+        name = f"{LESSON}{task_id[:12]}"
+        pkb.notes.write_for_agent(name, f"Lesson from {record.name}", f"{text}\n\n#lesson", ())
+
+
+def recall(pkb: PKB, brief: str) -> str:
+    query = brief[:BRIEF_CHARS]
+    passages = find_passages(pkb.db, pkb.vectors, query, kinds=["agent-note"], tag="lesson")
+    notes = [pkb.documents[id] for id in dict.fromkeys(p.document_id for p in passages[:10])]
+    ranked = rank_sentences(pkb, query, [s for note in notes for s in note.sentences()])
+    similar = list(dict.fromkeys(r.sentence.document for r in ranked if r.score >= RELATED))
+    texts = [f"- {inert(note.text[:LESSON_CHARS])}" for note in similar[:RECALLED]]
+    return "\n".join(["Lessons from similar tasks:", *texts]) if texts else ""

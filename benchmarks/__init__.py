@@ -1,0 +1,1 @@
+"""Benchmarks over public data. docs/benchmarks.md has their figures."""

@@ -53,8 +53,9 @@ class GptResearcher(LoopbackServer):
             settings["EMBEDDING_KWARGS"] = json.dumps({"check_embedding_ctx_length": False})
         command = (self._programs / "python", "-c", _PROGRAM, question)
         seconds, output = timed(command, settings, cwd=folder)
-        # It turns most failures into an empty result, which would pass for a cheap one.
-        assert self.context, f"gpt-researcher wrote no report:\n{output}"
+        # It turns most failures into an empty result, which would pass for a cheap one. But its
+        # embeddings filter can fairly leave nothing to report from.
+        assert self.context or self.embedded, f"gpt-researcher wrote no report:\n{output}"
         return seconds
 
     @property

@@ -9,7 +9,7 @@ from eval.scripts import report
 from pkb.words import keywords, terms
 
 BULLETS = 3
-_NAME = re.compile(r"\b[A-Z][\w'’-]+")
+_NAME = re.compile(r"(?<!^)\b[A-Z][\w'’-]+")  # a first word has its capital anyway
 
 
 def reader(answers: Mapping[str, Sequence[str]]) -> Script:

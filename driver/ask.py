@@ -18,7 +18,7 @@ _EXIT = {"answered": DONE, "partial": DONE, "failed": FAILED}
 
 def ask(arguments: Namespace) -> int:
     words, follow_up = arguments.question, arguments.follow_up
-    if isinstance(follow_up, str) and not re.fullmatch(r"d?\d+|last", follow_up):
+    if isinstance(follow_up, str) and not re.fullmatch(r"d\d+|last", follow_up):
         words, follow_up = [follow_up, *words], True  # `--follow-up "and why?"`
 
     with Watcher() as watcher:

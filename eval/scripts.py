@@ -43,3 +43,24 @@ def with_check(script: Script, objects_to: Callable[[str], bool] = lambda text: 
         return call("report_unsupported", sentences=flagged)
 
     return both
+
+
+def in_turn(*replies: Reply | Script) -> Script:
+    """The first reply to the first call of a run, and so on. The last one repeats."""
+
+    def script(request: Request) -> Reply:
+        reply = replies[min(request.step, len(replies)) - 1]
+        return reply(request) if callable(reply) else reply
+
+    return script
+
+
+def quoting(phrase: str, valid_hours: float = 24) -> Script:
+    """Searches for the question until it is shown the phrase, and reports those sentences."""
+
+    def script(request: Request) -> Reply:
+        if ids := request.ids(phrase):
+            return report(request, ids, valid_hours)
+        return call("web_search", query=request.question)
+
+    return script

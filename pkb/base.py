@@ -8,7 +8,7 @@ from pathlib import Path
 from pkb import embedding
 from pkb.citations import Citations
 from pkb.database import Database
-from pkb.document import Document, Kind
+from pkb.document import QUOTABLE, Document, Kind
 from pkb.documents import Documents
 from pkb.folders import Changes, Folders, Progress
 from pkb.history import History
@@ -78,7 +78,11 @@ class PKB:
     def search(
         self, query: str, limit: int = 10, *, kinds: Sequence[Kind] = (), tag: str | None = None
     ) -> list[Hit]:
-        """The documents that best match any text, by keyword and by meaning."""
+        """The documents that best match any text, by keyword and by meaning.
+
+        Reports are left out unless `kinds` names them: they would bury their own sources.
+        """
+        kinds = kinds or (*QUOTABLE, "agent-note")
         hits = self._search(query, limit, kinds, tag)
         if not all(self.folders.is_current(hit.source) for hit in hits if hit.kind == "file"):
             self.folders.sync()

@@ -38,6 +38,11 @@ class Content:
     links: tuple[tuple[str, str], ...] = ()  # (anchor text, absolute http(s) URL)
 
 
+def section(place: str) -> str:
+    """The place if it is a heading, and nothing if it is a page number."""
+    return "" if re.fullmatch(r"p\. \d+", place) else place
+
+
 def printable(text: str) -> str:
     """The text without invisible characters, and with every kind of line break as a newline."""
     return _LINE_BREAK.sub("\n", _INVISIBLE.sub("", text))

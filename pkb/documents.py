@@ -87,15 +87,15 @@ class Documents:
     def identify(self, name: str) -> int:
         """The document that a user means by an id, a path, a URL, a note's name or "last"."""
         name = printable(name).strip()
-        if number := re.fullmatch(r"[dD]?([0-9]{1,15})", name):
+        id = None
+        if number := re.fullmatch(r"d([0-9]{1,15})", name):
             id = self._db.value("SELECT id FROM documents WHERE id = ?", int(number[1]))
         elif name == "last":
             id = self._db.value("SELECT max(document_id) FROM reports")
-        else:
-            id = self._db.value("SELECT document_id FROM redirects WHERE url = ?", name)
         path = str(Path(name).resolve())
         for source in (name, path, note_source("note", name), note_source("agent-note", name)):
             id = id or self._db.value("SELECT id FROM documents WHERE source = ?", source)
+        id = id or self._db.value("SELECT document_id FROM redirects WHERE url = ?", name)
         if id is None:
             if name == "last":
                 raise UsageError("There is no report yet. Ask a question first.")

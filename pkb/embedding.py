@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,7 @@ class Embedder:
         tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
         self.multilingual = self._tokenizer.get_vocab_size() > MULTILINGUAL_VOCABULARY
+        self._embed = lru_cache(2048)(self._compute)  # a run ranks many sentences more than once
 
     def knows(self, language: str) -> bool:
         return self.multilingual or language == "en"
@@ -55,7 +57,7 @@ class Embedder:
         # slightly different vector in each batch.
         return np.stack([self._embed(text) for text in texts])
 
-    def _embed(self, text: str) -> Vectors:
+    def _compute(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text[: MAX_TOKENS * 12]).ids], dtype=np.int64)
         feed = {
             "input_ids": ids,

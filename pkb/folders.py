@@ -78,7 +78,6 @@ class Folders:
             if path not in listing.stamps
             and (not only or within(path, only))
             and not within(path, listing.unreachable)
-            and stamp(path) is None
         ]
         due = []
         for path, current in listing.stamps.items():
@@ -162,6 +161,8 @@ class Folders:
                 problem = str(error)
         if problem:
             self._documents.retire(path)
+            if problem.startswith("it cannot be opened"):
+                current = ""  # a lock or a flaky drive passes, so the next sync tries again
         self._db.insert(
             "files", key=["path"], path=path, stamp=current, digest=digest, problem=problem
         )

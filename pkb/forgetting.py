@@ -1,6 +1,7 @@
 """Removing a document's text from the file for good, wherever it was copied to."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def plan(db: Database, name: str) -> Forgetting:
     for id in ids:
         if (document := documents.get(id)) and document.kind in QUOTABLE:
             texts += [sentence.text for sentence in document.sentences()]
-    sentences = frozenset(text for text in texts if len(text) >= COPIED_CHARS)
+    sentences = frozenset(one_line(text) for text in texts if len(text) >= COPIED_CHARS)
     quoting = set(db.column(f"SELECT owner_id {citing}", chosen))
     for id, text in db.rows(
         "SELECT document_id, title || char(10) || text FROM note_versions UNION ALL "
@@ -128,6 +129,8 @@ def _unfollow(db: Database, folder: str) -> None:
 
 
 def _redact(text: str, sentences: frozenset[str]) -> str:
+    flat = " ".join(text.split())  # a copy may be wrapped otherwise than its source
     for sentence in sentences:
-        text = text.replace(sentence, REDACTED)
+        if sentence in flat:
+            text = re.sub(r"\s+".join(map(re.escape, sentence.split())), REDACTED, text)
     return text

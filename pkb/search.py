@@ -12,6 +12,7 @@ from pkb.vectors import VectorIndex
 from pkb.words import keywords, language
 
 CANDIDATES = 100
+FEW = 10  # with fewer matches than this, common terms count after all
 QUERY_TERMS = 64
 # Scoring takes time for each passage that holds a term, and a common term adds little. Terms
 # are taken rarest first until they have this many passages between them.
@@ -79,27 +80,28 @@ def _by_keyword(
         if total <= SCORED_PASSAGES:
             rare.append(phrase)
 
-    def best(expression: str, filtered: bool) -> dict[int, float]:
-        scored = "SELECT rowid, -bm25(passage_terms) AS score FROM passage_terms(?)"
-        if not filtered:
-            # Ranking first spares a look-up for each of the many passages that lose.
-            scored += f" ORDER BY score DESC LIMIT {depth * 2}"
-        rows = db.rows(
-            f"SELECT p.id, score FROM ({scored}) s CROSS JOIN passages p ON p.id = s.rowid "
-            f"CROSS JOIN documents d ON d.id = document_id WHERE {condition} "
-            "ORDER BY score DESC LIMIT ?",
-            expression,
-            *values,
-            depth,
-        )
-        return {row[0]: row[1] for row in rows}
-
-    expression = " OR ".join(rare) or " AND ".join(present)
-    found = best(expression, filtered=False)
-    if len(found) < depth and (values or len(rare) < len(present)):
-        wider = expression if len(found) >= 10 else " OR ".join(present)
-        found = best(wider, filtered=True)
+    found = _bm25(db, " OR ".join(rare) or " AND ".join(present), depth, condition, values)
+    if len(found) < FEW and len(rare) < len(present):
+        found = _bm25(db, " OR ".join(present), depth, condition, values)
     return found
+
+
+def _bm25(
+    db: Database, expression: str, depth: int, condition: str, values: list[object]
+) -> dict[int, float]:
+    scored = "SELECT rowid, -bm25(passage_terms) AS score FROM passage_terms(?)"
+    passes = (
+        "EXISTS (SELECT 1 FROM passages p JOIN documents d ON d.id = document_id "
+        f"WHERE p.id = s.rowid AND {condition})"
+    )
+    # Ranking first spares a look-up for each of the many passages that lose.
+    sql = f"SELECT *, {passes} FROM ({scored} ORDER BY score DESC LIMIT ?) s ORDER BY score DESC"
+    rows = db.rows(sql, *values, expression, depth * 2)
+    kept = [row for row in rows if row[2]]
+    if len(kept) < depth and len(rows) == depth * 2:
+        sql = f"SELECT * FROM ({scored}) s WHERE {passes} ORDER BY score DESC LIMIT ?"
+        kept = db.rows(sql, expression, *values, depth)
+    return {row[0]: row[1] for row in kept[:depth]}
 
 
 def _fuse(bm25: dict[int, float], cosines: dict[int, float], depth: int) -> dict[int, float]:

@@ -1,11 +1,22 @@
+import io
+import json
 import os
 import runpy
+import subprocess
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from eval.environment import sealed_environment
+from driver import cli
+from eval.environment import closed_port, sealed_environment
+from eval.model import LoopbackModel
+from eval.scripts import librarian, with_check
+from eval.web import LoopbackWeb
+from pkb import PKB
 
 SEALED = Path(__file__).parent / "sealed"
 runpy.run_path(str(SEALED / "sitecustomize.py"))
@@ -16,6 +27,134 @@ def sealed(tmp_path):
     """Every test gets an environment built from an allowlist, and a home of its own."""
     home = tmp_path / "home"
     home.mkdir()
-    environment = sealed_environment(home) | {"PYTHONPATH": str(SEALED)}
+    environment = sealed_environment(home) | {
+        "PYTHONPATH": os.pathsep.join([str(SEALED), str(SEALED.parent.parent)]),
+        "QUOTH_DB": str(tmp_path / "pkb.db"),
+        "QUOTH_SEARXNG_URL": closed_port(),  # until a test starts a web
+    }
     with mock.patch.dict(os.environ, environment, clear=True):
         yield
+
+
+@pytest.fixture
+def pkb():
+    return PKB()
+
+
+@pytest.fixture
+def web():
+    """An empty loopback web, which Quoth is set to search."""
+    with LoopbackWeb() as server:
+        os.environ.update(server.settings)
+        yield server
+
+
+@pytest.fixture
+def bridge(web):
+    """The address of a page on that web."""
+    return web.add(
+        "bridge",
+        "The Arden Bridge",
+        "The Arden Bridge opened in 1932 after six years of work. It spans 503 metres.\n"
+        "Engineers doubt that the bridge is safe for heavy trains. "
+        "The toll on the bridge is 4 crowns.",
+    )
+
+
+@pytest.fixture
+def model():
+    """Starts a scripted model, which Quoth is set to call through the real SDK."""
+    with ExitStack() as stack:
+
+        def start(script=librarian, *, objects_to=lambda text: False, checked=True):
+            server = LoopbackModel(with_check(script, objects_to) if checked else script)
+            os.environ.update(stack.enter_context(server).settings)
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def vault(tmp_path):
+    """Writes a file in a folder of notes, and returns its path."""
+
+    def write(name, text):
+        path = write.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    write.path = tmp_path / "vault"
+    write.path.mkdir()
+    return write
+
+
+@pytest.fixture
+def age(pkb):
+    """Moves everything that is stored this many hours into the past."""
+
+    def shift(hours):
+        columns = {"documents": "changed checked", "reports": "created", "searches": "searched"}
+        for table, names in columns.items():
+            for name in names.split():
+                earlier = f"strftime('%Y-%m-%dT%H:%M:%f+00:00', {name}, '-{hours} hours')"
+                pkb.db.rows(f"UPDATE {table} SET {name} = {earlier}")
+
+    return shift
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def quoth(capsys, monkeypatch):
+    """Runs a command line in this process."""
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
+        try:
+            status = cli.run([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    """Starts a command line as a process of its own."""
+    processes = []
+
+    def start(*arguments, python=("-m", "driver"), **options):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = [sys.executable, *python, *map(str, arguments)]
+        processes.append(
+            subprocess.Popen(command, text=True, **{"cwd": tmp_path} | pipes | options)
+        )
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def process(spawn):
+    """Runs a command line as a process of its own, to its end."""
+
+    def run(*arguments, **options):
+        started = spawn(*arguments, **options)
+        out, err = started.communicate(timeout=120)
+        return Outcome(started.returncode, out, err)
+
+    return run

@@ -43,7 +43,7 @@ class Desk:
         self.limits = limits or Limits()
         self.usage = Usage()
         self.metered = 0.0  # dollars as the SDK counts them, a guess for an unknown model
-        self.context_tokens = 200_000  # until the SDK has said
+        self.context_tokens = 128_000  # unless the SDK knows the model
         traces = pkb.path.with_name(f"{pkb.path.stem}-traces")
         self.trace = Trace(traces / f"{self.id}.jsonl" if traced else None, listener)
         self.web = Web(pkb, settings, self.usage, self.trace, offline=offline, fresh=fresh)

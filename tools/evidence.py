@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from pkb import PKB
 from pkb.clock import day
-from pkb.content import printable
+from pkb.content import printable, section
 from pkb.document import Document, Sentence
 
 _ID = re.compile(r"\[(\s*[sd]\s*\d[^\]\n]{0,30})\]", re.IGNORECASE)
@@ -49,8 +49,14 @@ class Evidence:
         due = [sentence for sentence in sentences if not self.was_sent(sentence)]
         for document, group in groupby(due, key=lambda sentence: sentence.document):
             self.read(document)
-            lines = [f"[s{self._number(sentence)}] {inert(sentence.text)}" for sentence in group]
-            sections.append("\n".join([heading(document), *lines]))
+            lines, under = [heading(document)], document.title
+            for sentence in group:
+                # "Revenue doubled." means little without the "2023" that it stands under.
+                if section(sentence.place) not in ("", under, sentence.text):
+                    lines.append(f"Under {_quoted(sentence.place[:100])}:")
+                under = sentence.place or under
+                lines.append(f"[s{self._number(sentence)}] {inert(sentence.text)}")
+            sections.append("\n".join(lines))
         return "\n\n".join(sections)
 
     def read(self, document: Document) -> None:
@@ -107,7 +113,7 @@ class Evidence:
 
 
 def heading(document: Document) -> str:
-    title = json.dumps(inert(document.title), ensure_ascii=False)
+    title = _quoted(document.title)
     address = {
         "page": document.source,
         "file": f"the user's file {PurePath(document.source).name}",  # folders stay private
@@ -121,3 +127,7 @@ def inert(text: str) -> str:
     """Someone else's text, unable to pass for an id, a heading or a part of the prompt."""
     text = _TAG.sub("‹", _ID.sub(r"(\1)", printable(text)))
     return text.replace("\n", "\n    ")
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(inert(text), ensure_ascii=False)

@@ -73,7 +73,7 @@ async def research_keylessly(
         return await research_keylessly(run, given=_reloaded(run, given), earlier=earlier)
     for quotation in quotations:
         run.count_reuse(quotation[0].document, by_search=quotation[0].document not in pages)
-    return _report(run, INTRO, [as_it_stands(run, q) for q in quotations], "answered")
+    return _report(run, INTRO, quotations, "answered")
 
 
 async def salvage(run: Run, why: str) -> Report | None:
@@ -84,9 +84,9 @@ async def salvage(run: Run, why: str) -> Report | None:
     shown = in_reading_order(s for row in run.evidence.latest() for s in run.evidence.current(row))
     quotations = _best_quotations(rank_sentences(run.desk.pkb, run.goal, shown), RELATED)
     await recheck(run, [quotation[0].document for quotation in quotations], PAGE_HOURS)
-    if standing := [found for quotation in quotations if (found := as_it_stands(run, quotation))]:
+    if any(as_it_stands(run, quotation) for quotation in quotations):
         intro = "The research did not finish. This is the best evidence that it had gathered."
-        return replace(_report(run, intro, standing, "partial"), gaps=(why, *run.warnings))
+        return replace(_report(run, intro, quotations, "partial"), gaps=(why, *run.warnings))
     return None
 
 
@@ -124,7 +124,7 @@ def _reloaded(run: Run, documents: Sequence[Document]) -> list[Document]:
 
 
 def _report(run: Run, intro: str, quotations: list[list[Sentence]], status: Status) -> Report:
-    citations = tuple(map(cite, quotations))
+    citations = tuple(cite(found) for each in quotations if (found := as_it_stands(run, each)))
     if not citations:
         intro, status = NO_EVIDENCE, "no_evidence"
     run.conclude(status)

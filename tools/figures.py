@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from itertools import combinations, product
 
 from text_to_num import alpha2digit
@@ -51,7 +52,8 @@ class Figure:
     approximate: bool
 
 
-def figures(text: str, code: str | None = None) -> list[Figure]:
+@lru_cache(512)  # each sentence of an intro is checked against the same quotations
+def figures(text: str, code: str | None = None) -> tuple[Figure, ...]:
     code = code or language(text)
     text = unicodedata.normalize("NFKC", re.sub(r"(?=[¼-¾⅐-⅞²³¹])", " ", text))
     in_digits = {match[1] for match in _FIGURE.finditer(text)}
@@ -73,7 +75,7 @@ def figures(text: str, code: str | None = None) -> list[Figure]:
                     or text[match.end() :].startswith(("s", "er")),  # "the 1990s"
                 )
             )
-    return found
+    return tuple(found)
 
 
 def is_given(figure: Figure, stated: Sequence[Figure], quoted: Sequence[Figure]) -> bool:

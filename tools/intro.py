@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from pkb.content import section
 from pkb.document import sentence_ends
 from pkb.report import MARKER, Citation
 from pkb.words import language
@@ -17,6 +18,8 @@ _QUOTED = re.compile(
     r'"([^"]+)"|„([^“”"]+)[“”"]|“([^”]+)”|«([^»]+)»|»([^«]+)«|「([^」]+)」|『([^』]+)』'
     r"|(?<!\w)['‘](\w.*?\S)['’](?!\w)"
 )
+_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_MONTH = re.compile(rf"\b(?:{_MONTHS})[a-z]*\.? \d|\d\S* (?:of )?(?:{_MONTHS})")
 _BARE_ADDRESS = re.compile(
     r"(?<![\w./@-])(?:www\.[\w.-]+\w|(?:[\w-]+\.)+(?:com|org|net|gov|edu|io)\b"
     r"|(?:[\w-]+\.)+[a-z]{2,}(?=/\w))(?:/[\w./%-]*\w)?"
@@ -57,13 +60,11 @@ def invented(claim: Claim, question: str) -> list[str]:
     quotations = [citation.text for citation in claim.evidence]
     context = [question]
     for citation in claim.evidence:
-        context += [
-            citation.title,
-            citation.author,
-            citation.published,
-            citation.date,
-            citation.place,
-        ]
+        context += [citation.title, citation.author, section(citation.place)]
+        for date in filter(None, (citation.published, citation.date)):
+            # The day and the month vouch only for a date, not for any small figure.
+            is_dated = date[:4] in claim.words or _MONTH.search(claim.words)
+            context.append(date if is_dated else "")
     pages = [citation.source for citation in claim.evidence if citation.kind == "page"]
     known = [*quotations, *context, *pages]
     text, missing = claim.words, []

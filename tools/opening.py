@@ -10,7 +10,9 @@ from tools.recall import present, rank_stored, recall, show, show_writing
 from tools.run import Run
 from tools.selection import ANSWERS, BUDGET_CHARS, in_reading_order
 
-CATCH_UP_SECONDS = 0.4  # for vectors that an earlier run left unmade
+CATCH_UP_SECONDS = (
+    0.7  # for vectors that an earlier run left unmade; the SDK takes as long to start
+)
 LISTED = 30
 INTRO_CHARS = 4000
 

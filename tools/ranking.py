@@ -11,6 +11,7 @@ from pkb.words import keywords, language, terms
 
 EMBEDDED = 40  # only the best by keyword are embedded, since the user is waiting
 CONTEXT = 0.5  # what a word counts for when it is next door or in the title, not in the sentence
+PARAPHRASE = 0.6  # what nearness in meaning counts for when hardly a word is shared
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def rank(query: str, sentences: Sequence[Sentence], embedder: Embedder | None) -
         cosines = (vectors[1:] @ vectors[0]).tolist()
         for place, index in enumerate(known):
             cosine = cosines[place] if place < len(cosines) else min(cosines)
-            scores[index] = (wording[index] + max(cosine, 0)) / 2
+            scores[index] = max((wording[index] + cosine) / 2, cosine * PARAPHRASE, 0)
 
     return [
         Ranked(sentences[i], None if neighbour(i, -1) is None else sentences[i - 1], scores[i])

@@ -2,6 +2,7 @@
 
 import math
 
+from pkb.content import one_line
 from pkb.document import Document, Sentence
 from pkb.words import keywords, terms
 from tools.evidence import heading, inert
@@ -72,5 +73,8 @@ def _links(run: Run, document: Document, focus: str) -> str:
 
 
 def listing(title: str, addresses: list[tuple[str, str]]) -> str:
-    lines = [f"- {inert(url)} ({inert(' '.join(note.split())[:120])})" for url, note in addresses]
+    lines = [
+        f"- {inert(url)}" + f" ({inert(one_line(note)[:120])})" * (note not in ("", url))
+        for url, note in addresses
+    ]
     return "\n".join([title, *lines]) if lines else ""

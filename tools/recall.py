@@ -61,7 +61,7 @@ def recall(run: Run, query: str, chars: int = BUDGET_CHARS) -> str:
                 notes.append(shown)
     left = max(chars - sum(map(len, notes)), chars // 2)
     found = present(run, rank_stored(pkb, query, quotable_kinds(run)), left, from_pkb=True)
-    return "\n\n".join(filter(None, [found, *notes]))
+    return "\n\n".join(filter(None, [*notes, found]))
 
 
 def related_notes(pkb: PKB, query: str) -> list[Document]:
@@ -74,7 +74,7 @@ def present(run: Run, ranked: Sequence[Ranked], chars: int, *, from_pkb: bool) -
     """The best of these sentences as the model is to see them. Empty if none is relevant."""
     selection = select(ranked, chars=chars, was_sent=run.evidence.was_sent)
     parts = [show(run, selection.sentences, from_pkb=from_pkb)]
-    if selection.already_sent:
+    if selection.already_sent and (run.steps or not selection.sentences):
         ids = ", ".join(f"s{run.evidence.number_of(s)}" for s in selection.already_sent)
         parts.append(f"(Best matches that you already have: {ids}.)")
     if selection.more:

@@ -8,7 +8,7 @@ from pkb.clock import hours_since
 from pkb.document import QUOTABLE
 from pkb.reports import StoredReport
 from tools.recall import rank_stored
-from tools.selection import RELATED
+from tools.selection import BEARS
 
 
 def replay_key(question: str, model: str, *, offline: bool, deep: bool) -> str:
@@ -33,6 +33,6 @@ def replayable(pkb: PKB, key: str) -> StoredReport | None:
     written = pkb.documents[stored.id].changed
     if pkb.documents.changed_since(written, QUOTABLE):
         newer = rank_stored(pkb, report.question, since=written)
-        if newer and newer[0].score >= RELATED:
+        if newer and newer[0].score >= BEARS:
             return None
     return stored

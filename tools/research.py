@@ -27,7 +27,7 @@ async def pkb_search(run: Run, query: str, more: bool = False) -> str:
 
 async def pkb_fetch(run: Run, id: str, focus: str = "", part: int = 0) -> str:
     run.desk.sync()
-    name = id.strip(" []")
+    name = re.sub(r"^D(?=\d+$)", "d", id.strip(" []"))
     if number := re.fullmatch(r"[sS](\d{1,9})", name):
         return around(run, sentence_numbered(run, int(number[1]))[0])
     documents = run.desk.pkb.documents

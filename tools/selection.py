@@ -15,6 +15,7 @@ ID_CHARS = 7
 
 # Scores, as `Ranked` has them. The best sentence must reach:
 RELATED = 0.24  # for any to be shown to a model, which can judge for itself
+BEARS = 0.30  # for a newer document to keep a stored report from being replayed
 ANSWERS = 0.36  # for any to be quoted with no model
 SETTLES = 0.55  # for the keyless researcher not to look on the web as well
 

@@ -139,12 +139,13 @@ class Conversation:
             usage.input_tokens += used["inputTokens"] + used["cacheCreationInputTokens"] + cached
             usage.cached_input_tokens += cached
             usage.output_tokens += used["outputTokens"]
-            # For a model that it does not know, the SDK makes a price up.
-            if used.get("costBasis") == "unknown" or usage.total_cost_usd is None:
+            # For a model that it does not know, the SDK makes up a price and a context size.
+            known = used.get("costBasis") != "unknown"
+            if not known or usage.total_cost_usd is None:
                 usage.total_cost_usd = None
             else:
                 usage.total_cost_usd = round(usage.total_cost_usd + used["costUSD"], 8)
-            if self.model is None:
+            if known and self.model is None:
                 self.desk.context_tokens = used["contextWindow"]
             self.desk.trace.emit("bill", model=model, total_cost_usd=usage.total_cost_usd)
 

@@ -14,6 +14,7 @@ SILENCE_SECONDS = 90  # before the first byte of a reply, and between bytes
 _SWITCHES = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1",  # 200 tokens a call on the folder and the OS
     "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
     "CLAUDE_CODE_SILENT_TURN_REMINDER": "0",
     "ENABLE_TOOL_SEARCH": "false",
@@ -43,7 +44,7 @@ def sealed_options(provider: Provider) -> ClaudeAgentOptions:
         verbatim_prompts=True,  # or "@/path" in a question sends that file
         permission_mode="dontAsk",
         extra_args={"no-session-persistence": None},
-        cwd=Path(Path.home().anchor),  # the folder's name is sent to the model
+        cwd=Path(Path.home().anchor),  # nowhere that holds a project
         env=env,
         include_partial_messages=True,
         max_buffer_size=64_000_000,

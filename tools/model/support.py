@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 from claude_agent_sdk import tool
 
+from pkb.content import section
 from tools.desk import Desk
 from tools.evidence import inert
 from tools.intro import Claim
@@ -50,8 +52,9 @@ def _brief(claims: Sequence[Claim]) -> str:
     cited = list(dict.fromkeys(citation for claim in claims for citation in claim.evidence))
     lines = ["Evidence:"]
     for number, citation in enumerate(cited, 1):
-        about = ", ".join(filter(None, [citation.title, citation.author, citation.published]))
-        lines.append(f"E{number} ({inert(about)}): {inert(citation.text)}")
+        about = [citation.title, section(citation.place), citation.author, citation.published]
+        about.append(urlsplit(citation.source).netloc if citation.kind == "page" else "the user's")
+        lines.append(f"E{number} ({inert(', '.join(filter(None, about)))}): {inert(citation.text)}")
     lines.append("\nSentences:")
     for number, claim in enumerate(claims, 1):
         labels = ", ".join(f"E{cited.index(citation) + 1}" for citation in claim.evidence)

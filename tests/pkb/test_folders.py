@@ -1,0 +1,131 @@
+"""`add` and `sync`."""
+
+import os
+
+import pytest
+
+from pkb import folders
+
+
+def found(pkb, query):
+    return [hit.text for hit in pkb.search(query)]
+
+
+def test_add_reads_a_vault_skips_what_it_must_and_writes_nothing_there(quoth, vault):
+    vault("Été à Paris/My Note.MD", "Croissants were eaten.")
+    vault("page.html", "<title>Page</title><p>A saved page.</p>")
+    vault(".obsidian/config.md", "Hidden.")
+    vault("photo.jpg", b"\xff\xd8\xff")
+    vault("broken.pdf", b"%PDF-1.4 nonsense")
+    vault("empty.md", "")
+    (vault.path / "loop").symlink_to(vault.path)
+    (vault.path / "up").symlink_to(vault.path.parent)
+    (vault.path / "self.md").symlink_to("self.md")
+    (vault.path.parent / "beside.md").write_text("Not in the vault.")
+
+    def state():
+        return {p: p.lstat().st_mtime_ns for p in vault.path.rglob("*")}
+
+    before = state()
+    outcome = quoth("add", vault.path)
+    assert outcome.status == 0 and "2 added, 2 skipped." in outcome.out
+    assert (
+        "broken.pdf: it is not a valid PDF" in outcome.out
+        and "empty.md: it is empty" in outcome.out
+    )
+    assert {entry["title"] for entry in quoth("list", "--json").json} == {"My Note", "Page"}
+    assert state() == before
+
+
+def test_add_says_what_is_wrong_and_fails_when_nothing_goes_in(quoth, vault):
+    assert quoth("add", "nowhere").status == 2
+    assert quoth("add", vault("broken.docx", b"PK nonsense")).status == 1
+    assert quoth("list", "--json").json == []
+
+
+def test_add_takes_urls_and_one_that_fails_does_not_stop_the_rest(quoth, web, bridge):
+    changes = quoth("add", bridge, f"{web.url}/gone", "--json").json
+    assert changes["added"] == [bridge] and "404" in changes["skipped"][f"{web.url}/gone"]
+
+
+def test_sync_follows_changes_and_reads_only_those(pkb, vault, monkeypatch):
+    files = {
+        name: vault(f"{name}.md", f"Text of {name}.") for name in ("same", "edit", "move", "drop")
+    }
+    vault("broken.pdf", b"%PDF-")
+    pkb.add(vault.path)
+    moved_id = pkb.documents.at(str(files["move"])).id
+    files["edit"].write_text("Quite new.")
+    moved = files["move"].rename(vault.path / "moved.md")
+    files["drop"].unlink()
+    new = vault("new.md", "Brand new.")
+    read, real = [], folders.read_file
+    monkeypatch.setattr(folders, "read_file", lambda path: read.append(path.stem) or real(path))
+
+    changes = pkb.folders.sync()
+    assert (changes.added, changes.renamed) == ([str(new)], [str(moved)])
+    assert (changes.updated, changes.removed) == ([str(files["edit"])], [str(files["drop"])])
+    assert sorted(read) == ["edit", "moved", "new"]
+    assert pkb.documents[moved_id].title == "moved"
+    assert sorted(pkb.db.column("SELECT text FROM snapshots")) == [
+        "Brand new.",
+        "Quite new.",
+        "Text of move.",
+        "Text of same.",
+    ]
+
+
+def test_an_edit_that_keeps_the_size_and_the_time_is_still_seen_by_search(pkb, vault):
+    file = vault("a.md", "The code is 1111.")
+    pkb.add(vault.path)
+    before = file.stat()
+    file.write_text("The code is 2222.")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert found(pkb, "code") == ["The code is 2222."]
+
+
+def test_a_file_that_is_emptied_loses_its_old_text(pkb, vault):
+    file = vault("a.md", "The code is 1111.")
+    pkb.add(file)
+    file.write_text("")
+    assert found(pkb, "code") == []
+
+
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+def test_an_unplugged_folder_is_reported_and_nothing_is_dropped(
+    pkb, vault, quoth, mount_point_stays
+):
+    vault("a.md", "The code is 1111.")
+    pkb.add(vault.path)
+    vault.path.rename(vault.path.with_name("away"))
+    if mount_point_stays:
+        vault.path.mkdir()
+        pkb.db.rows("UPDATE roots SET device = 'the drive'")
+    assert quoth("sync", "--json").json["missing"] == [str(vault.path)]
+    output = quoth("What is the code?", "--offline", "--json").json["final_output"]
+    assert output["bullets"] == ["The code is 1111."] and "folder is missing" in output["gaps"][0]
+
+
+def test_a_name_that_is_not_unicode_is_skipped_with_its_reason(pkb, vault):
+    vault("good.md", "Fine.")
+    vault(os.fsdecode(b"caf\xe9.md"), "Latin-1 name.")
+    changes = pkb.add(vault.path)
+    assert len(changes.added) == 1 and list(changes.skipped.values()) == ["its name is not UTF-8"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_windows_saves_it_is_the_same_document(pkb, vault, encoding):
+    text = "---\ntitle: Trip: day 1\ntags: 2024\n---\n# Café\n\nWe paid €4 for a “crème brûlée”.\n"
+    clean, saved = vault("a.md", text), vault("b.MD", text.replace("\n", "\r\n").encode(encoding))
+    pkb.add(vault.path)
+    one, other = (pkb.documents.at(str(path)) for path in (clean, saved))
+    assert (one.snapshot, one.title, one.tags) == (other.snapshot, "Trip: day 1", ["2024"])
+    assert (other.title, other.tags) == (one.title, one.tags)
+
+
+@pytest.mark.parametrize("name", ["report.md", "report.html"])
+def test_a_report_saved_into_the_vault_does_not_become_evidence(quoth, vault, name):
+    vault("a.md", "The code is 1111.")
+    quoth("What is the code?", "--with", vault.path, "--out", vault.path / name)
+    assert "written by Quoth" in quoth("sync").out
+    assert len(quoth("list", "--kind", "file", "--json").json) == 1

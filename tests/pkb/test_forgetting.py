@@ -1,0 +1,101 @@
+from pathlib import Path
+
+import pytest
+
+from agent import agent
+from eval.model import call
+from eval.scripts import report
+
+SECRET = "The zanzibar vault opens with the word quokkafish."
+PUBLIC = "The vault was built of granite."
+
+
+def on_disk(pkb, tmp_path):
+    files = [*pkb.path.parent.glob("pkb.db*"), *tmp_path.glob("pkb-traces/*")]
+    return b"".join(Path(file).read_bytes() for file in files).lower()
+
+
+@pytest.fixture
+def quoted(pkb, vault, model):
+    """A file that a report, the agent's note and the user's note all quote."""
+    file = vault("secret.md", SECRET)
+    vault("public.md", PUBLIC)
+    pkb.add(vault.path)
+    pkb.notes.write("Mine", f"Remember this. {SECRET}".replace(" opens", "\nopens"))
+    pkb.notes.write("Mine", f"Do remember. {SECRET} Tell nobody.")
+
+    def script(request):
+        ids = request.ids("quokkafish")[:1] + request.ids("granite")
+        note = call(
+            "save_note", note_id="n", title="Password", text=f"It is quokkafish [{ids[0]}]."
+        )
+        return [note, report(request, ids)]
+
+    model(script)
+    assert agent.run("How does the vault open?", with_=vault.path).status == "answered"
+    return file
+
+
+def test_forget_names_what_quotes_it_and_asks_first(quoth, quoted, pkb):
+    outcome = quoth("forget", quoted)
+    assert outcome.status == 1
+    assert all(name in outcome.err for name in ("Mine", "Password", "How does the vault open?"))
+    assert pkb.documents.at(str(quoted))
+
+
+@pytest.mark.parametrize("deleted_first", [False, True])
+def test_the_text_leaves_the_file_for_good_and_the_rest_stays(
+    quoth, quoted, pkb, tmp_path, deleted_first
+):
+    if deleted_first:
+        quoted.unlink()
+        quoth("sync")
+    assert b"quokkafish" in on_disk(pkb, tmp_path)
+    assert quoth("forget", quoted, typed="y\n").status == 0
+    quoth("sync")
+
+    assert b"quokka" not in on_disk(pkb, tmp_path) and b"zanzibar" not in on_disk(pkb, tmp_path)
+    assert quoth("show", "last", "--json").json["bullets"] == [PUBLIC]
+    assert quoth("show", "Mine", "--json").json["text"] == "Do remember. [forgotten] Tell nobody."
+    assert quoth("verify").status == 0
+    assert quoted.exists() != deleted_first
+
+
+def test_a_forgotten_file_stays_out_through_a_rename_until_it_is_added_by_name(quoth, vault, pkb):
+    file = vault("secret.md", SECRET)
+    quoth("add", vault.path)
+    assert quoth("forget", "d1").status == 0  # nothing quotes it, so nothing is asked
+    moved = file.rename(file.with_name("moved.md"))
+    quoth("add", vault.path)
+    assert pkb.search("quokkafish") == []
+    quoth("add", moved)
+    assert pkb.search("quokkafish")
+
+
+def test_forgetting_a_folder_stops_following_it(quoth, vault, pkb):
+    vault("a.md", SECRET)
+    quoth("add", vault.path)
+    assert quoth("forget", vault.path).status == 1
+    assert quoth("forget", vault.path, "--yes").status == 0
+    vault("b.md", PUBLIC)
+    quoth("sync")
+    assert pkb.documents.entries() == []
+
+
+def test_a_note_is_forgotten_with_all_its_versions(quoth, pkb, tmp_path):
+    quoth("note", "Mine", SECRET)
+    quoth("note", "Mine", PUBLIC)
+    assert quoth("forget", "Mine").status == 0
+    assert b"quokka" not in on_disk(pkb, tmp_path)
+
+
+def test_forgetting_a_report_keeps_its_sources(quoth, quoted, pkb):
+    assert quoth("forget", "last").status == 0
+    assert pkb.reports.all() == [] and pkb.documents.at(str(quoted))
+
+
+def test_a_number_names_a_note_with_that_title_and_never_an_id(quoth, pkb):
+    quoth("note", "First", "Kept.")
+    quoth("note", "1", "Dropped.")
+    quoth("forget", "1")
+    assert [entry.title for entry in pkb.documents.entries()] == ["First"]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"
 MAX_TOKENS = 256
+HUB_SECONDS = 4
 # English models have about 30,000 word pieces, and multilingual ones about 250,000.
 MULTILINGUAL_VOCABULARY = 100_000
 
@@ -88,10 +89,12 @@ def load(name: str, *, download: bool) -> Embedder | None:
 def _locate(repository: str, file: str, download: bool) -> str:
     if Path(repository).is_dir():
         return str(Path(repository, file))
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
-    if isinstance(cached := try_to_load_from_cache(repository, file), str):
+    if isinstance(cached := hub.try_to_load_from_cache(repository, file), str):
         return cached
     if not download:
         raise FileNotFoundError("it is not downloaded yet, and this run is offline")
-    return hf_hub_download(repository, file)
+    # With no network the download would retry for minutes, where this fails at once.
+    hub.get_hf_file_metadata(hub.hf_hub_url(repository, file), timeout=HUB_SECONDS)
+    return hub.hf_hub_download(repository, file)

@@ -197,7 +197,7 @@ def test_a_killed_task_resumes_and_pays_for_no_finished_step(model, task, vault,
 
 
 def test_one_budget_covers_the_job_and_a_larger_one_resumes_it(model, task):
-    server = model(crew({name: ("writer",) for name in "ABCD"}))
+    server = model(crew(dict.fromkeys("ABCD", ("writer",))))
     stopped = task("--yes", "--max-cost", "0.004", "--json")
     outcomes = [step["outcome"] for step in stopped.json["steps"]]
     assert (outcomes[0], outcomes[-1]) == ("done", "skipped") and "cost limit" in stopped.err

@@ -105,10 +105,14 @@ def test_the_vectors_of_two_models_are_never_mixed(pkb):
     assert (other.search("vehicle wheels"), titles(pkb.search("vehicle wheels"))) == ([], ["Car"])
 
 
-def test_without_the_model_keyword_search_carries_on_and_says_so_once(process, vault):
+def test_without_the_model_keyword_search_carries_on_and_says_so_once(process, vault, web):
+    del os.environ["HF_HUB_OFFLINE"]
+    os.environ["HF_ENDPOINT"] = web.url
+    web.intercept = lambda request: request.command == "HEAD"  # the hub drops the connection
     os.environ["QUOTH_EMBEDDING_MODEL"] = "nobody/no-such-model"
     outcome = process(
         "When is the tide high?", "--with", vault("a.md", "The tide is high at noon.")
     )
     assert outcome.status == 0 and "at noon" in outcome.out
     assert outcome.err.count("keyword only") == 1 == outcome.err.count("\n")
+    assert sum("no-such-model" in path for path in web.requests) == 1

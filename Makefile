@@ -19,7 +19,8 @@ lint: setup
 
 # The demo and the tests download nothing, so the embedding model is fetched here.
 setup: $(READY)
-	@$(BIN)/python -c "from pkb import embedding as e; e.load(e.DEFAULT_MODEL, download=True)"
+	@$(BIN)/python -c "from pkb import embedding, settings; \
+		embedding.load(settings.EMBEDDING_MODEL, download=True)"
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Quoth needs Python 3.11+.')"

@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 from eval.environment import sealed_environment
-from pkb import embedding
+from pkb import embedding, settings
 
 QUOTH = Path(sys.executable).with_name("quoth")
 
@@ -28,7 +28,7 @@ def scratch() -> Iterator[Path]:
 
 def embedder() -> embedding.Embedder:
     """Quoth's own. Without it Quoth would carry on by keyword, and the figures would mislead."""
-    loaded = embedding.load(embedding.DEFAULT_MODEL, download=False)
+    loaded = embedding.load(settings.EMBEDDING_MODEL, download=False)
     return loaded or sys.exit("The embedding model is not here yet. `quoth sync` downloads it.")
 
 

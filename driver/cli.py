@@ -1,6 +1,7 @@
 """The command line: which command was meant, and how its failure is shown."""
 
 import difflib
+import gc
 import logging
 import os
 import sys
@@ -26,6 +27,10 @@ _OTHER_NAMES = {
 
 
 def main() -> NoReturn:
+    # Most of a command's time goes on importing, which makes objects and next to no garbage,
+    # and on NumPy's threads, which our small matrices have no use for.
+    gc.set_threshold(200_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

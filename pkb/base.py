@@ -4,8 +4,8 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pkb import embedding
 from pkb.citations import Citations
 from pkb.database import Database
 from pkb.document import QUOTABLE, Document, Kind
@@ -16,8 +16,10 @@ from pkb.notes import Notes
 from pkb.pages import Pages
 from pkb.reports import Reports
 from pkb.search import CANDIDATES, find_passages
-from pkb.settings import default_database, read_settings
-from pkb.vectors import VectorIndex
+from pkb.settings import EMBEDDING_MODEL, default_database, read_settings
+
+if TYPE_CHECKING:
+    from pkb.vectors import VectorIndex
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,17 @@ class PKB:
         self.reports = Reports(self.db)
         self.citations = Citations(self.db)
         self.history = History(self.db)
-        self.embedding_model = settings.get("QUOTH_EMBEDDING_MODEL", embedding.DEFAULT_MODEL)
+        self.embedding_model = settings.get("QUOTH_EMBEDDING_MODEL", EMBEDDING_MODEL)
         self._offline = offline
         self._vectors: VectorIndex | None = None
         self._lock = threading.Lock()
 
     @property
-    def vectors(self) -> VectorIndex | None:
+    def vectors(self) -> "VectorIndex | None":
         """The vector index, if the embedding model can be had. The first use loads the model."""
+        from pkb import embedding  # NumPy, which listing and replaying do without
+        from pkb.vectors import VectorIndex
+
         with self._lock:
             if self._vectors is None and (
                 embedder := embedding.load(self.embedding_model, download=not self._offline)

@@ -9,22 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import sqlite_utils
-
 from pkb.errors import QuothError
 
 APPLICATION_ID = int.from_bytes(b"Quot")
 FORMAT = 1
 WAIT_SECONDS = 60  # for another process's write
-
-migrations = sqlite_utils.Migrations("quoth")
-
-
-@migrations()
-def format_1(db: sqlite_utils.Database) -> None:
-    # `executescript` would commit, and a crash could then leave half a schema.
-    for statement in Path(__file__).with_name("schema.sql").read_text("utf-8").split(";\n"):
-        db.execute(statement)
 
 
 class Database:
@@ -111,12 +100,18 @@ class Database:
         return int(found)
 
     def _migrate(self) -> None:
+        # Only here: sqlite-utils takes longer to import than most commands take to run.
+        import sqlite_utils
+
+        from pkb.migrations import migrations
+
+        db = sqlite_utils.Database(self._connection, execute_plugins=False)
         if os.name == "posix" and not self.path.stat().st_size:
             self.path.chmod(0o600)  # an empty file may have been made for us, with looser rights
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
             try:
-                self._connection.execute("PRAGMA journal_mode = WAL")
+                db.enable_wal()
                 break
             except sqlite3.OperationalError as error:
                 # SQLite does not wait for the lock that this switch needs.
@@ -124,7 +119,7 @@ class Database:
                     raise
                 time.sleep(0.01)
         with self.transaction():
-            migrations.apply(sqlite_utils.Database(self._connection, execute_plugins=False))
+            migrations.apply(db)
             self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
             self.rows(f"PRAGMA user_version = {FORMAT}")
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"
 MAX_TOKENS = 256
 HUB_SECONDS = 4
@@ -90,9 +89,12 @@ def _locate(repository: str, file: str, download: bool) -> str:
     if Path(repository).is_dir():
         return str(Path(repository, file))
     import huggingface_hub as hub
+    import huggingface_hub.constants
 
-    if isinstance(cached := hub.try_to_load_from_cache(repository, file), str):
-        return cached
+    # The hub's own look-up first imports an HTTP client, which takes a third of a search's time.
+    cache = Path(huggingface_hub.constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}")
+    for cached in sorted(cache.glob(f"snapshots/*/{file}")):
+        return str(cached)
     if not download:
         raise FileNotFoundError("it is not downloaded yet, and this run is offline")
     # With no network the download would retry for minutes, where this fails at once.

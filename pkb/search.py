@@ -3,19 +3,23 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pkb.content import one_line
 from pkb.database import Database
 from pkb.document import Kind
 from pkb.documents import matching
-from pkb.vectors import VectorIndex
 from pkb.words import keywords, language
+
+if TYPE_CHECKING:
+    from pkb.vectors import VectorIndex
 
 CANDIDATES = 100
 FEW = 10  # with fewer matches than this, common terms count after all
 QUERY_TERMS = 64
 # Scoring takes time for each passage that holds a term, and a common term adds little. Terms
-# are taken rarest first until they have this many passages between them.
+# are taken rarest first until they have this many passages between them. In a large PKB, a term
+# that is in over 5% of the passages is not taken at all.
 SCORED_PASSAGES = 20_000
 # Some passage is always the nearest. With no keyword in common, it must be this near to count.
 RELATED = 0.25
@@ -31,7 +35,7 @@ class Passage:
 
 def find_passages(
     db: Database,
-    vectors: VectorIndex | None,
+    vectors: "VectorIndex | None",
     query: str,
     *,
     depth: int = CANDIDATES,
@@ -63,21 +67,17 @@ def _by_keyword(
     db: Database, wanted: list[str], depth: int, condition: str, values: list[object]
 ) -> dict[int, float]:
     phrases = [f'"{term}"' for term in wanted]  # a term is only letters and digits
-    frequency = {
-        phrase: db.value(
-            "SELECT count(*) FROM (SELECT 1 FROM passage_terms(?) LIMIT ?)",
-            phrase,
-            SCORED_PASSAGES + 1,
-        )
-        for phrase in phrases
-    }
+    passages = db.value("SELECT max(id) FROM passages") or 0
+    common = min(max(passages // 20, SCORED_PASSAGES // 4), SCORED_PASSAGES)
+    count = "SELECT count(*) FROM (SELECT 1 FROM passage_terms(?) LIMIT ?)"
+    frequency = {phrase: db.value(count, phrase, common + 1) for phrase in phrases}
     present = sorted(filter(frequency.get, phrases), key=frequency.__getitem__)[:QUERY_TERMS]
     if not present:
         return {}
     rare, total = [], 0
     for phrase in present:
         total += frequency[phrase]
-        if total <= SCORED_PASSAGES:
+        if total <= SCORED_PASSAGES and frequency[phrase] <= common:
             rare.append(phrase)
 
     found = _bm25(db, " OR ".join(rare) or " AND ".join(present), depth, condition, values)

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 import platformdirs
-from dotenv import dotenv_values
 
 from pkb.errors import UsageError
+
+EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _CHECKOUT = Path(__file__).resolve().parent.parent
 
@@ -28,7 +29,9 @@ def env_files() -> list[Path]:
 def read_settings() -> dict[str, str]:
     """The environment over the `.env` files. A blank value leaves a setting unset."""
     merged: dict[str, str | None] = {}
-    for path in reversed(env_files()):
+    for path in filter(Path.is_file, reversed(env_files())):
+        from dotenv import dotenv_values
+
         try:
             values = dotenv_values(path, encoding="utf-8-sig")
         except (OSError, UnicodeError) as error:

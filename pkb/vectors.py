@@ -3,7 +3,6 @@
 import json
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 from pkb.database import Database
 from pkb.documents import Documents
 from pkb.embedding import Embedder, Vectors
-from pkb.errors import QuothError
 
 SHORTLIST = 400  # chosen by sign bits, which fit in memory, then scored exactly
 LOAD_ROWS = 50_000
@@ -113,52 +111,24 @@ class VectorIndex:
         """The sign bits, topped up with what was stored since the last call."""
         with self._lock:
             ids, signs = [self._ids], [self._signs] if len(self._ids) else []
-            while rows := self._db.rows(
-                "SELECT id, signs FROM vectors WHERE model = ? AND id > ? ORDER BY id LIMIT ?",
-                self.embedder.name,
-                int(ids[-1][-1]) if len(ids[-1]) else 0,
-                LOAD_ROWS,
-            ):
-                ids.append(np.array([row[0] for row in rows], np.int64))
-                words = np.frombuffer(b"".join([row[1] for row in rows]), np.uint64)
-                signs.append(words.reshape(len(rows), -1).T)
+            while True:
+                # Joined up by SQLite: a million rows would take Python seconds.
+                numbers, bits = self._db.rows(
+                    "SELECT group_concat(id), group_concat(hex(signs), '') FROM (SELECT id, signs "
+                    "FROM vectors WHERE model = ? AND id > ? ORDER BY id LIMIT ?)",
+                    self.embedder.name,
+                    int(ids[-1].max(initial=0)),
+                    LOAD_ROWS,
+                )[0]
+                if numbers is None:
+                    break
+                ids.append(np.fromstring(numbers, np.int64, sep=","))
+                words = np.frombuffer(bytes.fromhex(bits), np.uint64)
+                signs.append(words.reshape(len(ids[-1]), -1).T)
             if len(ids) > 1:
                 self._ids = np.concatenate(ids)
                 self._signs = np.ascontiguousarray(np.concatenate(signs, axis=1))
             return self._ids, self._signs
-
-
-class Backfill:
-    """Embeds new passages on a thread, while its owner waits on the model or the web."""
-
-    def __init__(self, index: VectorIndex) -> None:
-        self._index = index
-        self._wanted = threading.Event()
-        self._idle = threading.Event()
-        self._stopping = False
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        self._thread.start()
-
-    def nudge(self, wait: float = 0) -> None:
-        """Look for new passages, and wait up to this many seconds for them to be done."""
-        self._idle.clear()
-        self._wanted.set()
-        self._idle.wait(wait)
-
-    def stop(self) -> None:
-        self._stopping = True
-        self._wanted.set()
-        self._thread.join()
-
-    def _work(self) -> None:
-        while self._wanted.wait() and not self._stopping:
-            self._wanted.clear()
-            with suppress(QuothError):  # what cannot be stored now stays pending
-                for _ in self._index.fill(self._index.pending()):
-                    if self._wanted.is_set():
-                        break
-            if not self._wanted.is_set():
-                self._idle.set()
 
 
 def _signs(vector: Vectors) -> NDArray[np.uint64]:

@@ -1,7 +1,7 @@
 """Words as search sees them. The index, queries, ranking and highlighting all use `terms`."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
@@ -37,7 +37,7 @@ def terms(text: str) -> list[str]:
 def keywords(query: str) -> list[str]:
     """The distinct terms of a query, less its function words unless it has no others."""
     code = language(query)
-    skipped = _ENGLISH if code == "en" else _function_words(code)
+    skipped = _ENGLISH if code == "en" else _foreign().get(code, set())
     kept = [
         term
         for word in _WORD.findall(query)
@@ -70,14 +70,19 @@ def language(text: str) -> str:
     words = _WORD.findall(sample)
     english = sum(word in _ENGLISH for word in words)
     latin = len(_NOT_LATIN.findall(sample)) * 3 <= sum(map(len, words))
-    if latin and english * 4 >= len(words):
+    if (latin and english * 4 >= len(words)) or (sample.isascii() and len(words) <= 3):
         return "en"
     if not latin and _KANA.search(sample):
         return "ja"
     if not latin and _HAN.search(sample):
         return "zh"
-    languages = _languages_by_word()
-    votes = Counter(code for word in words for code in languages.get(word, ()))
+    counts = Counter(word for word in words if len(word) > 1 and word.isalpha())
+    votes = Counter(
+        {
+            code: sum(counts[word] for word in listed.intersection(counts))
+            for code, listed in _foreign().items()
+        }
+    )
     for code, count in votes.most_common(1):
         if count > max(english, 1) and count * 5 >= len(words):
             return code
@@ -106,19 +111,8 @@ def _terms_of(word: str) -> tuple[str, ...]:
 
 
 @cache
-def _function_words(code: str) -> frozenset[str]:
+def _foreign() -> dict[str, set[str]]:
+    """The function words of every language but English."""
     import stopwordsiso
 
-    return frozenset(stopwordsiso.stopwords(code))
-
-
-@cache
-def _languages_by_word() -> dict[str, list[str]]:
-    import stopwordsiso
-
-    languages = defaultdict(list)
-    for code in sorted(stopwordsiso.langs() - {"en"}):
-        for word in _function_words(code):
-            if len(word) > 1 and word.isalpha():
-                languages[word].append(code)
-    return languages
+    return {code: stopwordsiso.stopwords(code) for code in sorted(stopwordsiso.langs() - {"en"})}

@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager
 from dataclasses import asdict
 
 from pkb import PKB
+from pkb.backfill import Backfill
 from pkb.clock import now
 from pkb.errors import UsageError
 from pkb.folders import Changes
 from pkb.settings import read_settings
-from pkb.vectors import Backfill
 from tools.model.providers import EXTRACTIVE, Provider, find_provider
 from tools.threads import in_thread
 from tools.trace import Listener, Trace

@@ -4,10 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pkb.document import Sentence
-from pkb.embedding import Embedder
 from pkb.words import keywords, language, terms
+
+if TYPE_CHECKING:
+    from pkb.embedding import Embedder
 
 EMBEDDED = 40  # only the best by keyword are embedded, since the user is waiting
 CONTEXT = 0.5  # what a word counts for when it is next door or in the title, not in the sentence
@@ -23,7 +26,7 @@ class Ranked:
     score: float
 
 
-def rank(query: str, sentences: Sequence[Sentence], embedder: Embedder | None) -> list[Ranked]:
+def rank(query: str, sentences: Sequence[Sentence], embedder: "Embedder | None") -> list[Ranked]:
     """The best first. Neighbours in a document must be neighbours in `sentences`."""
     wanted = set(keywords(query))
     if not wanted or not sentences:

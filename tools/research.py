@@ -72,7 +72,7 @@ async def web_search(run: Run, query: str, more: bool = False) -> str:
 async def search_and_read(run: Run, query: str) -> Found:
     """Search, and let the pages be quoted. What goes wrong is noted for the report."""
     try:
-        found = await run.desk.web.search(query)
+        found = await run.desk.web.search(query, run.results_read)
     except SearchUnavailable as error:
         if not run.desk.web.offline:
             run.warn(f"Web search was unavailable ({error}), so the web may hold more than this.")
@@ -82,6 +82,8 @@ async def search_and_read(run: Run, query: str) -> Found:
         run.warn(f"A web search had results, but none could be read (the first: {reason}).")
     if len(run.search_results) > REMEMBERED_RESULTS:
         run.search_results.clear()
+        run.results_read.clear()
+    run.results_read.update(found.pages)
     run.search_results |= {canonical(url): url for url, _ in found.results}
     for page in found.pages.values():
         run.evidence.read(page)

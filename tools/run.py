@@ -43,6 +43,7 @@ class Run:
     last_call: int | None = None  # the step that the model has been told will be its last
     warnings: list[str] = field(default_factory=list)  # for the report's gaps
     search_results: dict[str, str] = field(default_factory=dict)  # as found, by canonical URL
+    results_read: set[str] = field(default_factory=set)
     any_url: bool = False  # set where the user's words cannot be seen, and their client asks them
     checks_meaning: bool = True  # False where no model is ours to call
     intro_is_read: bool = True  # False where only the quotations are passed on

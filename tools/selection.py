@@ -19,7 +19,7 @@ BEARS = 0.30  # for a newer document to keep a stored report from being replayed
 ANSWERS = 0.36  # for any to be quoted with no model
 SETTLES = 0.55  # for the keyless researcher not to look on the web as well
 
-SHARE_OF_BEST = 0.5  # what the others must reach
+SHARE_OF_BEST = 0.4  # what the others must reach
 SAME_SOURCE = 0.95  # a discount for each sentence already taken from a source
 
 _PRONOUN = re.compile(

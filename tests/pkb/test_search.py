@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 
-from pkb import PKB, embedding, search
+from pkb import PKB, embedding, search, settings
 
 
 def titles(hits):
@@ -98,7 +98,7 @@ def test_embedding_that_is_interrupted_resumes_where_it_stopped(pkb):
 def test_the_vectors_of_two_models_are_never_mixed(pkb):
     pkb.notes.write("Car", "The automobile needs new tyres.")
     pkb.embed()
-    os.environ["QUOTH_EMBEDDING_MODEL"] = f"{embedding.DEFAULT_MODEL}#{embedding.DEFAULT_WEIGHTS}"
+    os.environ["QUOTH_EMBEDDING_MODEL"] = f"{settings.EMBEDDING_MODEL}#{embedding.DEFAULT_WEIGHTS}"
     other = PKB()
     assert other.search("vehicle wheels") == []
     other.vectors.store(other.vectors.pending(), np.ones((1, 384), np.float32))

@@ -1,7 +1,7 @@
 """The web as a run sees it: what is stored is reused, and what is fetched is stored."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -76,8 +76,11 @@ class Web:
             task.add_done_callback(lambda done: self._settle(key, done))
         return await asyncio.shield(self._downloads[key])  # others may be waiting on it too
 
-    async def search(self, query: str) -> Found:
-        """Search, and read the best results that can be read."""
+    async def search(self, query: str, read_before: Collection[str] = ()) -> Found:
+        """Search, and read the best results that can be read.
+
+        Results in `read_before` cost nothing and take no place, so a second search gets further.
+        """
         if self.offline:
             raise SearchUnavailable("this run is offline")
         query = one_line(query)
@@ -90,7 +93,7 @@ class Web:
             results = [(result.url, result.title) for result in await self._searcher.search(query)]
             if results:
                 self._pkb.pages.put_search_results(query.casefold(), results)
-        return await self._read_best(Found(results))
+        return await self._read_best(Found(results), read_before)
 
     async def aclose(self) -> None:
         for task in self._downloads.values():
@@ -99,16 +102,21 @@ class Web:
         if "_fetcher" in vars(self):
             await self._fetcher.aclose()
 
-    async def _read_best(self, found: Found) -> Found:
+    async def _read_best(self, found: Found, read_before: Collection[str]) -> Found:
         clock = asyncio.get_running_loop().time
         deadline = clock() + BATCH_SECONDS
         waiting = list({canonical(url): url for url, _ in found.results}.values())
         running: dict[asyncio.Task[Document], tuple[str, float]] = {}  # URL, when it counts as slow
         pages: dict[str, Document] = {}
+        for url in [url for url in waiting if url in read_before]:
+            if (page := self._pkb.pages.get(canonical(url))) and self.is_fresh(page):
+                pages[url] = page
+                waiting.remove(url)
+        wanted = len(pages) + PAGES_A_SEARCH
         try:
-            while len(pages) < PAGES_A_SEARCH and clock() < deadline:
+            while len(pages) < wanted and clock() < deadline:
                 prompt = [slow for _, slow in running.values() if slow > clock()]
-                if waiting and len(pages) + len(prompt) < PAGES_A_SEARCH:
+                if waiting and len(pages) + len(prompt) < wanted:
                     url = waiting.pop(0)
                     task = asyncio.create_task(self.page(url, robots=True))
                     running[task] = url, clock() + PATIENCE_SECONDS

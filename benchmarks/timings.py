@@ -7,9 +7,11 @@ in Quoth was tuned to them. The model is scripted and instant, and the web is on
 import asyncio
 import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -23,7 +25,7 @@ from agent import agent
 from benchmarks.data import data_parser, rows
 from benchmarks.measures import QUOTH, embedder, timed
 from eval import evaluate_report
-from eval.model import Reply, Request, call
+from eval.model import Failure, Reply, Request, Stall, call
 from eval.scripts import report
 from eval.setting import StandIns, stand_ins
 from eval.tables import table
@@ -86,6 +88,32 @@ def commands(stage: StandIns, questions: Iterator[str]) -> Timings:
         "forget": lambda: quoth("forget", f"d{next(numbers)}", "--yes"),
     }
     return {f"`quoth` {name}": median(action) for name, action in actions.items()}
+
+
+def failures(stage: StandIns, questions: Iterator[str]) -> Timings:
+    """How soon a wrong key is reported, and how soon a signal ends a run that is waiting."""
+    working, waiting = stage.model.script, threading.Event()
+
+    def stall(request: Request) -> Reply:
+        waiting.set()
+        return Stall()
+
+    def seconds_to_stop(number: signal.Signals) -> float:
+        waiting.clear()
+        process = subprocess.Popen([QUOTH, next(questions)], stderr=subprocess.DEVNULL)
+        waiting.wait()
+        started = time.perf_counter()
+        process.send_signal(number)
+        process.wait()
+        return time.perf_counter() - started
+
+    stage.model.script = lambda request: Failure(401)
+    timings = {"a wrong key": median(lambda: timed([QUOTH, next(questions)], statuses=[1]))}
+    stage.model.script = stall
+    for number in (signal.SIGINT, signal.SIGTERM):
+        timings[f"{number.name}, slowest"] = max(seconds_to_stop(number) for _ in range(REPEATS))
+    stage.model.script = working
+    return timings
 
 
 def python_calls(questions: Iterator[str]) -> Timings:
@@ -153,7 +181,7 @@ def measure(size: int, sentences: list[str], claims: list[str]) -> Timings:
             )[0],
             "`quoth` add, then by meaning": timed([QUOTH, "sync"])[0],
         }
-        timings |= commands(stage, questions) | python_calls(questions)
+        timings |= commands(stage, questions) | failures(stage, questions) | python_calls(questions)
         timings |= asyncio.run(mcp_tools(stage, questions))
         keyless = (next(questions), "--model=extractive", "--offline")
         return timings | {"peak MB, a keyless question": peak_megabytes(*keyless)}

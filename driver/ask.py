@@ -1,6 +1,7 @@
 """`quoth "question"`."""
 
 import re
+import sys
 from argparse import Namespace
 
 from agent import agent
@@ -21,10 +22,16 @@ def ask(arguments: Namespace) -> int:
     if isinstance(follow_up, str) and not re.fullmatch(r"d\d+|last", follow_up):
         words, follow_up = [follow_up, *words], True  # `--follow-up "and why?"`
 
+    drafts_on_screen = arguments.confirm and sys.stdout.isatty() and not arguments.json
+
     with Watcher() as watcher:
 
         def confirm(draft: Report) -> bool:
-            return user.approve_draft(draft, watcher.ask)
+            if not drafts_on_screen:
+                return user.approve_draft(draft, watcher.ask)
+            with watcher.paused():
+                print_report(draft)
+                return user.is_yes(user.ask(f"\n{user.KEEP}"))
 
         result = agent.run(
             " ".join(words),
@@ -46,15 +53,16 @@ def ask(arguments: Namespace) -> int:
     if arguments.json:
         print_json(result.as_dict())
     else:
-        _print(result, arguments)
+        if result.report and not (drafts_on_screen and result.engine != "replay"):
+            print_report(result.report)
+        _print_closing(result, arguments)
     if result.status == "failed":
         remark(f"quoth: {result.message}")
     return _EXIT.get(result.status, UNANSWERED)
 
 
-def _print(result: Result, arguments: Namespace) -> None:
+def _print_closing(result: Result, arguments: Namespace) -> None:
     if result.report:
-        print_report(result.report)
         say()
         if result.message:
             say(result.message, " --fresh asks again." * (result.engine == "replay"))

@@ -48,6 +48,8 @@ def _served(run: Run, tool: SdkMcpTool[Any]) -> SdkMcpTool[Any]:
     async def handle(arguments: Json) -> Json:
         # Only a heading for the report: `asked` stays empty, as these are not the user's words.
         run.goal = one_line(str(arguments.get("question") or arguments.get("query") or run.goal))
+        if tool.name == "web_search":
+            run.warnings.clear()  # how an earlier chat's search went is no concern of this one
         result = await tool.handler(arguments)
         run.observations.clear()
         if tool.name == "write_report" and run.report:

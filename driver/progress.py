@@ -51,12 +51,15 @@ class Watcher:
         elif event.label:
             self._status.update(styled(event.label[:60], (self._cost, "dim")))
 
-    def ask(self, question: str) -> str:
+    @contextmanager
+    def paused(self) -> Iterator[None]:
         self._status.stop()
-        try:
+        yield
+        self.__enter__()
+
+    def ask(self, question: str) -> str:
+        with self.paused():
             return user.ask(question)
-        finally:
-            self.__enter__()
 
 
 @contextmanager

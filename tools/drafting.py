@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from pkb.content import printable
 from pkb.document import Sentence
-from pkb.report import MARKER
 from tools.grounding import IDS, NotBacked, consecutive, ground, numbers_in, sentence_numbered
+from tools.intro import without_markers
 from tools.run import Run
 
 _CITED = re.compile(rf" ?(?:\[\s*({IDS})\s*\]|\(\s*({IDS})\s*\))", re.IGNORECASE)
@@ -48,7 +48,7 @@ def draft(run: Run, text: str, bullets: Iterable[str] = ()) -> Draft:
         return " " + "".join(f"[{number}]" for number in made.add(sentences))
 
     # A number that the model put in brackets itself would pass for a citation.
-    text = _CITED.sub(markers, re.sub(rf" ?{MARKER.pattern}", "", printable(text)))
+    text = _CITED.sub(markers, without_markers(printable(text)))
     made.text = re.sub(r"(\[\d+\])(?: ?\1)+", r"\1", re.sub(r"(?<=\d\]) (?=\[\d+\])", "", text))
     return made
 

@@ -20,7 +20,7 @@ from tools.recall import quotable_kinds, rank_sentences, rank_stored
 from tools.reporting import NO_EVIDENCE
 from tools.research import search_and_read
 from tools.run import Run
-from tools.selection import ANSWERS, RELATED, SETTLES, distinct, in_reading_order, with_antecedent
+from tools.selection import ANSWERS, RELATED, SETTLES, distinct, in_reading_order, made_whole
 from tools.web.errors import SearchUnavailable
 
 BULLETS = 5
@@ -100,7 +100,7 @@ def _best_quotations(ranked: Sequence[Ranked], floor: float) -> list[list[Senten
     if _best(ranked) >= floor:
         good = (item for item in distinct(ranked) if item.score >= _best(ranked) * SHARE_OF_BEST)
         for item in islice(good, BULLETS):
-            made.add(with_antecedent(item))
+            made.add(made_whole(item.sentence))
     return made.quotations[:BULLETS]
 
 

@@ -74,10 +74,12 @@ def sentence_numbered(run: Run, number: int) -> list[Sentence]:
 
 
 def consecutive(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
-    """The sentences, joined where they follow one another within a paragraph."""
+    """The sentences, joined where they follow one another in a paragraph, or a colon leads on."""
     runs: list[list[Sentence]] = []
     for sentence in sentences:
-        if runs and runs[-1][-1].runs_into(sentence) and sentence.start - runs[-1][-1].end < 2:
+        last = runs[-1][-1] if runs else None
+        introduced = runs and any(each.text.endswith((":", "：")) for each in runs[-1])
+        if last and last.runs_into(sentence) and (sentence.start - last.end < 2 or introduced):
             runs[-1].append(sentence)
         else:
             runs.append([sentence])
@@ -116,8 +118,8 @@ def _widen(wanted: str, sentences: Sequence[Sentence]) -> list[Sentence]:
 
 
 def _question(run: Run) -> Document:
-    """The asker's words as a source. A step of a plan has none: its goal is a model's words."""
-    text = run.asked if run.asked == run.goal else ""
+    """The asker's words, as a source."""
+    text = run.question
     blocks = [Span(*line.span(), "prose", "") for line in re.finditer(r".+", text)]
     time = run.desk.started
     return Document(

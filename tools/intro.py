@@ -13,6 +13,7 @@ from tools.grounding import skeleton
 from tools.web.urls import canonical, urls_in
 
 _LINE = re.compile(r"^(?:#+ |[-*] |\d{1,2}[.)] )?(.+)$", re.MULTILINE)
+_CODE_OR_MARKER = re.compile(rf"(`[^`\n]+`)| ?{MARKER.pattern}")
 _MARKERS = re.compile(r"(?:\s*\[\d+\])*\.?")
 _QUOTED = re.compile(
     r'"([^"]+)"|„([^“”"]+)[“”"]|“([^”]+)”|«([^»]+)»|»([^«]+)«|「([^」]+)」|『([^』]+)』'
@@ -37,6 +38,15 @@ class Claim:
     language: str
 
 
+def markers(text: str) -> list[int]:
+    """The numbers of the quotations that the text points at, each once."""
+    return list(dict.fromkeys(int(number) for _, number in _CODE_OR_MARKER.findall(text) if number))
+
+
+def without_markers(text: str) -> str:
+    return _CODE_OR_MARKER.sub(lambda found: found[1] or "", text)
+
+
 def claims(intro: str, citations: Sequence[Citation]) -> list[Claim]:
     code = language(intro)
     found = []
@@ -47,9 +57,8 @@ def claims(intro: str, citations: Sequence[Citation]) -> list[Claim]:
             trailing = _MARKERS.match(intro, line.start(1) + end, line.end())
             end = trailing.end() if trailing else line.start(1) + end
             text = intro[start:end]
-            if words := " ".join(re.sub(rf" ?{MARKER.pattern}", "", text).split()):
-                numbers = dict.fromkeys(int(number) for number in MARKER.findall(text))
-                cited = [citations[n - 1] for n in numbers if 1 <= n <= len(citations)]
+            if words := " ".join(without_markers(text).split()):
+                cited = [citations[n - 1] for n in markers(text) if 1 <= n <= len(citations)]
                 found.append(Claim(start, end, words, tuple(cited or citations), code))
             start = max(start, end)
     return found

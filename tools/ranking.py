@@ -6,22 +6,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pkb.document import Sentence
+from pkb.document import Document, Sentence
 from pkb.words import keywords, language, terms
 
 if TYPE_CHECKING:
     from pkb.embedding import Embedder
 
 EMBEDDED = 40  # only the best by keyword are embedded, since the user is waiting
-CONTEXT = 0.5  # what a word counts for when it is next door or in the title, not in the sentence
+
+# What a word of the question counts for, where 1 is being in the sentence itself.
+CONTEXT = 0.5  # next door, or in the title or heading
+NAME = 1.3  # written with a capital
+
 PARAPHRASE = 0.6  # what nearness in meaning counts for when hardly a word is shared
+FRAGMENT = 0.8  # the discount for a caption, a menu item or a line of a table of contents
+OPENING = 1.15  # the premium for the first sentence of a document on the very subject
 
 
 @dataclass(frozen=True)
 class Ranked:
     sentence: Sentence
-    before: Sentence | None  # the one that it follows in its document
-    # From 0 to 1, and comparable between questions: the mean of how much of the question's
+    # From 0 to about 1, and comparable between questions: the mean of how much of the question's
     # wording is here and how near the meaning is.
     score: float
 
@@ -31,48 +36,70 @@ def rank(query: str, sentences: Sequence[Sentence], embedder: "Embedder | None")
     wanted = set(keywords(query))
     if not wanted or not sentences:
         return []
+    scores = _by_wording(query, wanted, sentences)
+    if embedder and embedder.knows(language(query)):
+        known = [s for s in _best_first(scores) if embedder.knows(s.document.language)]
+        vectors = embedder.embed(
+            [query, *(f"{s.document.title}: {s.text}" for s in known[:EMBEDDED])]
+        )
+        cosines = (vectors[1:] @ vectors[0]).tolist()
+        cosines += [min(cosines, default=0)] * (len(known) - len(cosines))
+        for sentence, cosine in zip(known, cosines, strict=True):
+            scores[sentence] = max((scores[sentence] + cosine) / 2, cosine * PARAPHRASE, 0)
+    for sentence in scores:
+        scores[sentence] *= FRAGMENT if _is_fragment(sentence) else 1
+    for document in {sentence.document for sentence in sentences}:
+        if wanted == set(keywords(document.title)) and (first := _opening(document)) in scores:
+            scores[first] = (
+                max(s for each, s in scores.items() if each.document == document) * OPENING
+            )
+    return [Ranked(sentence, scores[sentence]) for sentence in _best_first(scores)]
+
+
+def _by_wording(
+    query: str, wanted: set[str], sentences: Sequence[Sentence]
+) -> dict[Sentence, float]:
+    """The share of the question's words, by their rarity, that each sentence holds."""
     found = [wanted.intersection(terms(sentence.text)) for sentence in sentences]
-    frequency = Counter(term for words in found for term in words)
-    weight = {term: _rarity(frequency[term], len(sentences)) for term in wanted}
-    titles = {(s.document.title, s.place) for s in sentences}
+    holders = Counter(term for words in found for term in words)
+    names = set(terms(" ".join(word for word in query.split()[1:] if word[0].isupper())))
+    # Smoothed, so that a few sentences all on the subject do not make its words worthless.
+    weight = {
+        term: math.log(1 + (len(sentences) + 20) / (holders[term] + 2))
+        * (NAME if term in names else 1)
+        for term in wanted
+    }
+    titles = {(sentence.document.title, sentence.place) for sentence in sentences}
     in_title = {title: wanted.intersection(terms(" ".join(title))) for title in titles}
 
-    def neighbour(index: int, offset: int) -> int | None:
-        other = index + offset
-        return other if 0 <= other < len(sentences) and _adjoin(sentences, index, other) else None
-
-    wording = {}
+    shares = {}
     for index, sentence in enumerate(sentences):
         if sentence.kind == "heading" and len(sentence.document.blocks) > 1:
             continue  # it names a subject, and says nothing of it
-        near = set(in_title[sentence.document.title, sentence.place])
-        for other in (neighbour(index, -1), neighbour(index, 1)):
-            near |= found[other] if other is not None else set()
-        held = sum(weight[term] for term in found[index])
-        held += CONTEXT * sum(weight[term] for term in near - found[index])
-        wording[index] = held / sum(weight.values())
-
-    order = sorted(wording, key=lambda index: -wording[index])
-    scores = dict(wording)
-    if embedder and embedder.knows(language(query)):
-        known = [i for i in order if embedder.knows(sentences[i].document.language)]
-        texts = [f"{sentences[i].document.title}: {sentences[i].text}" for i in known[:EMBEDDED]]
-        vectors = embedder.embed([query, *texts])
-        cosines = (vectors[1:] @ vectors[0]).tolist()
-        for place, index in enumerate(known):
-            cosine = cosines[place] if place < len(cosines) else min(cosines)
-            scores[index] = max((wording[index] + cosine) / 2, cosine * PARAPHRASE, 0)
-
-    return [
-        Ranked(sentences[i], None if neighbour(i, -1) is None else sentences[i - 1], scores[i])
-        for i in sorted(order, key=lambda index: -scores[index])
-    ]
+        here, near = found[index], set(in_title[sentence.document.title, sentence.place])
+        if sentence.kind == "row" and sentence.start == 0:
+            here = here | near  # a note's properties, whose subject is its title
+        if index and sentences[index - 1].runs_into(sentence):
+            near |= found[index - 1]
+        if index + 1 < len(sentences) and sentence.runs_into(sentences[index + 1]):
+            near |= found[index + 1]
+        held = sum(weight[term] for term in here) + CONTEXT * sum(
+            weight[term] for term in near - here
+        )
+        shares[sentence] = held / sum(weight.values())
+    return shares
 
 
-def _rarity(holders: int, total: int) -> float:
-    # Smoothed, so that a few sentences all on the subject do not make its words worthless.
-    return math.log(1 + (total + 20) / (holders + 2))
+def _is_fragment(sentence: Sentence) -> bool:
+    text = sentence.text
+    unfinished = sentence.kind == "prose" and len(text) < 80 and text[-1].isalnum()
+    return unfinished or ". . . ." in text or "....." in text
 
 
-def _adjoin(sentences: Sequence[Sentence], one: int, other: int) -> bool:
-    return sentences[min(one, other)].runs_into(sentences[max(one, other)])
+def _opening(document: Document) -> Sentence | None:
+    start = next((block.start for block in document.blocks if block.kind == "prose"), None)
+    return None if start is None else document.sentences(start, start + 1)[0]
+
+
+def _best_first(scores: dict[Sentence, float]) -> list[Sentence]:
+    return sorted(scores, key=lambda sentence: -scores[sentence])

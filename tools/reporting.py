@@ -91,7 +91,7 @@ async def _check(run: Run, found: list[Claim]) -> tuple[dict[Claim, str], bool]:
     faults = {
         claim: f"{', '.join(map(repr, missing))} is not in the sentences it cites"
         for claim in found
-        if (missing := invented(claim, run.asked))
+        if (missing := invented(claim, run.question))
     }
     rest = [claim for claim in found if claim not in faults]
     flagged: list[Claim] | None = None if rest else []

@@ -95,7 +95,7 @@ async def web_fetch(run: Run, url: str, focus: str = "") -> str:
     if not is_url(url):
         raise ValueError("web_fetch takes only an http(s) URL.")
     typed = run.typed_url(url)
-    address = typed or run.offered_url(url) or (url if run.any_url else None)
+    address = url if run.any_url else typed or run.offered_url(url)
     if address is None:
         raise ValueError(
             "That URL is refused: it is not from the user, a search result or a page that you "

@@ -62,6 +62,11 @@ class Run:
         return cls(desk, goal=question, asked=question, evidence=Evidence(desk.pkb))
 
     @property
+    def question(self) -> str:
+        """The goal, if it is in the user's own words."""
+        return self.goal if self.goal == self.asked else ""
+
+    @property
     def last_step(self) -> bool:
         return self.last_call is not None and self.steps >= self.last_call
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from pkb.document import Sentence
 from pkb.words import terms
@@ -12,6 +13,7 @@ from tools.ranking import Ranked
 BUDGET_CHARS = 4000  # about 1,000 tokens
 HEADING_CHARS = 110
 ID_CHARS = 7
+LED_TO_CHARS = 250
 
 # Scores, as `Ranked` has them. The best sentence must reach:
 RELATED = 0.24  # for any to be shown to a model, which can judge for itself
@@ -51,7 +53,10 @@ def select(
     for item in distinct(_spread(relevant)[:500]):
         if was_sent(item.sentence) or item.sentence in chosen:
             continue
-        new = [s for s in with_antecedent(item) if not was_sent(s) and s not in chosen]
+        if chosen and len(item.sentence.text) > chars:
+            left_out += 1
+            continue
+        new = [s for s in made_whole(item.sentence) if not was_sent(s) and s not in chosen]
         cost = sum(len(sentence.text) + ID_CHARS for sentence in new)
         if all(sentence.document != item.sentence.document for sentence in chosen):
             cost += HEADING_CHARS
@@ -64,11 +69,21 @@ def select(
     return Selection(in_reading_order(chosen), sent, left_out)
 
 
-def with_antecedent(item: Ranked) -> list[Sentence]:
-    """The sentence, after the one that its opening pronoun depends on."""
-    if item.before and item.before.kind == "prose" and _PRONOUN.match(item.sentence.text):
-        return [item.before, item.sentence]
-    return [item.sentence]
+def made_whole(sentence: Sentence) -> list[Sentence]:
+    """The sentence, with the one that its pronoun depends on and what its colon leads to."""
+    document, whole = sentence.document, [sentence]
+    if _PRONOUN.match(sentence.text):
+        before = document.sentences(max(sentence.start - 3, 0), sentence.start)
+        whole[:0] = [each for each in before[-1:] if each.kind == "prose"]
+    if sentence.text.endswith((":", "：")):
+        after = document.sentences(sentence.end, sentence.end + LED_TO_CHARS)
+        for each in takewhile(lambda each: each.kind != "heading", after):
+            if len(whole) > 1 and each.text.endswith((":", "：")):
+                break
+            whole.append(each)
+            if each.kind == "code":
+                break
+    return whole
 
 
 def distinct(ranked: Iterable[Ranked]) -> Iterable[Ranked]:

@@ -16,6 +16,13 @@ Json = dict[str, Any]
 
 LAST_STEP = "Your next call is your last: finish with what you have."
 MORE = "more=true gives three times as much, for a broad question."
+_DOING = {
+    "pkb_search": "Looking in the knowledge base",
+    "pkb_fetch": "Reading",
+    "web_search": "Reading the web",
+    "web_fetch": "Reading the web",
+    "write_report": "Checking the quotations",
+}
 _TEXT: Json = {"type": "string"}
 _TEXTS: Json = {"type": "array", "items": _TEXT}
 _FLAG: Json = {"type": "boolean"}
@@ -134,8 +141,7 @@ async def act(run: Run, action: Callable[..., Awaitable[str]], arguments: Json) 
     name = action.__name__
     known = list(inspect.signature(action).parameters)[1:]
     arguments = {key: value for key, value in arguments.items() if key in known}
-    subject = arguments.get("query") or arguments.get("url") or arguments.get("path") or ""
-    run.emit("tool", f"{name} {subject}", tool=name, step=run.steps)
+    run.emit("tool", _DOING.get(name, "Working"), tool=name, step=run.steps)
     try:
         result, outcome = await action(run, **arguments), "ok"
     except Exception as error:

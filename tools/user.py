@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pkb.content import printable
 from pkb.report import Report
 
+KEEP = "Keep this report? [y/N]"
+
 
 def is_present() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
@@ -26,4 +28,4 @@ def is_yes(answer: str) -> bool:
 
 
 def approve_draft(report: Report, ask: Callable[[str], str] = ask) -> bool:
-    return is_yes(ask(f"{report}\n\nKeep this report? [y/N]"))
+    return is_yes(ask(f"{report}\n\n{KEEP}"))

@@ -10,9 +10,9 @@ from typing import Literal
 from pkb import PKB
 from pkb.document import Document, digest
 from pkb.folders import within
-from pkb.report import MARKER, Citation, Report
+from pkb.report import Citation, Report
 from tools.desk import Desk
-from tools.intro import claims, invented
+from tools.intro import claims, invented, markers
 from tools.web.errors import FetchFailed
 
 Verdict = Literal[
@@ -63,7 +63,7 @@ def check_quotation(pkb: PKB, citation: Citation, excerpt: str | None, question:
 def check_intro(report: Report) -> list[str]:
     """What the intro states that its quotations do not give."""
     numbers = range(1, len(report.citations) + 1)
-    stray = [found[0] for found in MARKER.finditer(report.intro) if int(found[1]) not in numbers]
+    stray = [f"[{number}]" for number in markers(report.intro) if number not in numbers]
     found = claims(report.intro, report.citations)
     return stray + [missing for claim in found for missing in invented(claim, report.question)]
 

@@ -48,7 +48,8 @@ def title(pages: Sequence[list[Line]]) -> str:
         return ""
     run = takewhile(lambda line: _same_size(line, largest), lines[lines.index(largest) :])
     text = " ".join(line.text for line in run)
-    return text if len(text) <= _MAX_HEADING else ""
+    is_section = re.match(r"\d\d?\.? ", text)  # an excerpt may open with "1 Introduction"
+    return text if len(text) <= _MAX_HEADING and not is_section else ""
 
 
 def _body_size(pages: Sequence[list[Line]]) -> float:

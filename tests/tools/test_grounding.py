@@ -98,6 +98,10 @@ def test_duplicates_are_dropped_and_what_the_intro_cites_is_added(submit):
     assert report.intro == "It opened in 1932 [1]. It is long [2][3]."
 
 
+def test_brackets_in_code_are_not_citations(submit):
+    assert submit("s1", intro="Write `x = [1932]` [s1].").intro == "Write `x = [1932]` [1]."
+
+
 def test_the_askers_words_are_labelled_and_are_not_evidence_by_themselves(submit):
     question = "My uncle painted it green. Is that so?"
     both = submit("uncle painted it", "s1", question=question)

@@ -72,3 +72,14 @@ def test_fetching_a_sentence_gives_those_around_it(pkb, run):
     pkb.notes.write("Log", "Fog at dawn.\n\nWind.\n\nThe anchor dragged.\n\nCalm.\n\nTea at noon.")
     assert "Tea" not in search(run, "anchor dragged")
     assert "Tea at noon." in asyncio.run(pkb_fetch(run, "[s1]"))
+
+
+def test_a_sentence_that_ends_in_a_colon_brings_what_it_leads_to(pkb, run):
+    pkb.notes.write("Kit", "Pack these for the hike:\n\n- a map\n- a torch\n\n# Later\n\nRest.")
+    assert "[s3] a torch" in search(run, "What to pack for the hike?")
+
+
+def test_a_notes_properties_are_about_its_title(pkb, run):
+    pkb.notes.write("Solaris", "---\nrating: 7\n---")
+    pkb.notes.write("Shop", "Solaris is on sale this week.")
+    assert "[s1] rating: 7" in search(run, "What rating did I give Solaris?")

@@ -64,9 +64,9 @@ def test_the_next_result_stands_in_for_a_page_that_fails_or_stalls(web, use, pkb
 
 
 def test_a_second_search_reads_pages_that_the_first_did_not(web, use):
-    otter_pages(web, 9)
+    otter_pages(web, 12)
     use(("web_search", "otters"), ("web_search", "otters swim"))
-    assert sorted(web.fetches) == [f"/p{n}" for n in range(8)]
+    assert sorted(web.fetches) == [f"/p{n}" for n in range(10)]
 
 
 def test_a_batch_has_a_deadline(web, use, monkeypatch):

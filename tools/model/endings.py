@@ -53,4 +53,5 @@ def explain(provider: Provider, status: int | None, detail: str) -> Ending:
             return Ending("lasting", f"{where} refused the request ({status}): {detail}")
     if "timed out" in detail.lower():
         return Ending("passing", f"{where} stopped responding, and timed out. Try again soon.")
-    return Ending("passing", f"{where} could not be reached: {detail}")
+    advice = "`--model extractive` answers without it."
+    return Ending("passing", f"{where} could not be reached ({detail.rstrip('.')}). {advice}")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from pkb.document import Document, Sentence
+from pkb.errors import QuothError
 from pkb.report import Report
 from pkb.reports import StoredReport
 from tools.evidence import inert
@@ -102,9 +103,12 @@ async def _side_by_side(
             part.warn(f"Not finished: {checked_words(run, part.goal)} {ending.text}")
         part.emit("part", part.status.replace("_", " "), status=part.status)
 
-    async with asyncio.TaskGroup() as group:
-        for part in parts:
-            group.create_task(research(part))
+    try:
+        async with asyncio.TaskGroup() as group:
+            for part in parts:
+                group.create_task(research(part))
+    except* QuothError as errors:
+        raise errors.exceptions[0] from None
 
 
 def _findings(run: Run, part: Run) -> str:

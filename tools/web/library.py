@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 PAGE_HOURS = 24
 SEARCH_HOURS = 1
 JUST_NOW_HOURS = 0.25  # what this job fetched so recently is never fetched again
-PAGES_A_SEARCH = 4
+PAGES_A_SEARCH = 5
 PATIENCE_SECONDS = 3.0  # after which the next result is tried beside a slow page
 BATCH_SECONDS = 15.0
 

@@ -109,6 +109,7 @@ def test_a_file_that_is_not_ours_to_write_is_refused_untouched(path, statements,
 
 
 def test_a_database_of_the_first_format_opens_whole(quoth):
+    """The fixtures were written by the first release, with a scripted model. Never remake them."""
     path = Path(os.environ["QUOTH_DB"])
     path.write_bytes(gzip.decompress((FIXTURES / "format-1.db.gz").read_bytes()))
     pkb = PKB()

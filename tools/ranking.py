@@ -29,6 +29,7 @@ class Ranked:
     # From 0 to about 1, and comparable between questions: the mean of how much of the question's
     # wording is here and how near the meaning is.
     score: float
+    by_meaning: bool  # False where the model does not know the language, or is not there
 
 
 def rank(query: str, sentences: Sequence[Sentence], embedder: "Embedder | None") -> list[Ranked]:
@@ -37,6 +38,7 @@ def rank(query: str, sentences: Sequence[Sentence], embedder: "Embedder | None")
     if not wanted or not sentences:
         return []
     scores = _by_wording(query, wanted, sentences)
+    known: list[Sentence] = []
     if embedder and embedder.knows(language(query)):
         known = [s for s in _best_first(scores) if embedder.knows(s.document.language)]
         vectors = embedder.embed(
@@ -53,7 +55,8 @@ def rank(query: str, sentences: Sequence[Sentence], embedder: "Embedder | None")
             scores[first] = (
                 max(s for each, s in scores.items() if each.document == document) * OPENING
             )
-    return [Ranked(sentence, scores[sentence]) for sentence in _best_first(scores)]
+    embedded = set(known)
+    return [Ranked(each, scores[each], each in embedded) for each in _best_first(scores)]
 
 
 def _by_wording(

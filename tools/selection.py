@@ -17,6 +17,7 @@ LED_TO_CHARS = 250
 
 # Scores, as `Ranked` has them. The best sentence must reach:
 RELATED = 0.24  # for any to be shown to a model, which can judge for itself
+RELATED_BY_WORDS = 0.17  # the same, where other words for the same thing earn nothing
 BEARS = 0.30  # for a newer document to keep a stored report from being replayed
 ANSWERS = 0.36  # for any to be quoted with no model
 SETTLES = 0.55  # for the keyless researcher not to look on the web as well
@@ -45,7 +46,7 @@ def select(
     chars: int = BUDGET_CHARS,
     was_sent: Callable[[Sentence], bool] = lambda sentence: False,
 ) -> Selection:
-    if not ranked or ranked[0].score < RELATED:
+    if not ranked or ranked[0].score < (RELATED if ranked[0].by_meaning else RELATED_BY_WORDS):
         return Selection([], [], 0)
     relevant = [item for item in ranked if item.score >= ranked[0].score * SHARE_OF_BEST]
     chosen: list[Sentence] = []

@@ -9,7 +9,7 @@ Importing this opens nothing, and the SDK loads only when a model is called.
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -19,10 +19,11 @@ from pkb.content import printable
 from pkb.document import ref_of
 from pkb.errors import UsageError
 from pkb.report import Report
+from pkb.reports import StoredReport
 from tools import formats, user
 from tools.adding import attach
 from tools.desk import Ask, Desk
-from tools.drafting import cites
+from tools.drafting import is_an_answer
 from tools.extractive import research_keylessly, salvage
 from tools.model.endings import Ending
 from tools.opening import opening
@@ -95,7 +96,10 @@ class Agent:
         finally:
             await desk.close(engine, status)
         if out and result.report:
-            formats.save(result.report, Path(out), desk.pkb.documents.snapshot)
+            remark = formats.save(result.report, Path(out), desk.pkb.documents.snapshot)
+            result = replace(
+                result, message=" ".join(filter(None, [result.message, remark])) or None
+            )
         return result
 
 
@@ -115,8 +119,8 @@ async def perform(run: Run, role: Role, prompt: str | Awaitable[str], limits: Li
     async def on_prose(text: str) -> str | None:
         nonlocal reminded
         reminder = f"Nobody sees that reply. Call {role.closing_tool} now."
-        if role.closing_tool == "write_report" and cites(text):
-            try:  # prose with citations is a report in all but name, and this saves a call
+        if role.closing_tool == "write_report" and is_an_answer(text):
+            try:  # taking it as it is saves a call
                 await write_report(run, text, bullets=[])
                 return None
             except ValueError as error:
@@ -163,7 +167,7 @@ class _Inquiry:
         if not (earlier or given):
             key = replay_key(run.goal, desk.model, offline=desk.web.offline, deep=deep)
         may_replay = options.get("replay", True) and not desk.web.fresh
-        if key and may_replay and (stored := replayable(desk.pkb, key)):
+        if key and may_replay and (stored := replayable(desk, key)):
             run.conclude("answered")
             age = f"This is the stored report from {ago(stored.report.created)}."
             return self._result(stored.report, stored.ref, age, engine="replay")
@@ -192,12 +196,14 @@ class _Inquiry:
         if not await self._confirmed(report):
             run.conclude("failed")
             return self._result(None, message="The draft was declined, and is not stored.")
-        return self._store(report, None if run.clarification else key)
+        return self._store(report, key if run.repeatable else None, earlier)
 
-    def _store(self, report: Report, key: str | None) -> Result:
+    def _store(self, report: Report, key: str | None, earlier: StoredReport | None) -> Result:
         reports = self.run.desk.pkb.reports
         try:
-            id = reports.put(report, replay_key=key, valid_hours=self.run.valid_hours)
+            id = reports.put(
+                report, replay_key=key, valid_hours=self.run.valid_hours, following=earlier
+            )
         except QuothError as error:  # a full disk must not cost the user what they have paid for
             return self._result(report, message=f"The report could not be stored. {error}")
         return self._result(report, ref_of(id))

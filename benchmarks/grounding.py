@@ -11,7 +11,7 @@ from eval.meaning import Case, Tally, measure_meaning
 from eval.tables import table
 from pkb import PKB
 from tools.desk import Desk
-from tools.intro import invented
+from tools.inventions import invented
 from tools.threads import run_blocking
 from tools.usage import Limits, dollars
 

@@ -18,6 +18,7 @@ from pkb.reports import StoredReport
 from pkb.words import matches
 from tools import formats
 from tools.formats.attribution import byline
+from tools.web.urls import canonical
 
 SNIPPET_CHARS = 220
 
@@ -58,7 +59,7 @@ def list_documents(arguments: Namespace) -> int:
 
 def show(arguments: Namespace) -> int:
     pkb = PKB(arguments.db)
-    id = pkb.documents.identify(arguments.id)
+    id = pkb.documents.identify(canonical(arguments.id))
     if stored := pkb.reports.get(id):
         _show_report(pkb, stored, arguments)
     elif arguments.out:
@@ -76,8 +77,8 @@ def _show_report(pkb: PKB, stored: StoredReport, arguments: Namespace) -> None:
     report = stored.report
     if arguments.out:
         formats.check_target(arguments.out)
-        formats.save(report, arguments.out, pkb.documents.snapshot)
-        remark(f"Wrote {arguments.out}.")
+        kept = formats.save(report, arguments.out, pkb.documents.snapshot)
+        remark(f"Wrote {arguments.out}. {kept}")
     if arguments.json:
         about = {"id": stored.ref, "question": report.question, "status": report.status}
         about |= {"model": report.model, "created": report.created}

@@ -66,6 +66,8 @@ def run(argv: Sequence[str]) -> int:
     logging.captureWarnings(True)
     try:
         if name is None and arguments.question and (meant := _mistyped(arguments.question)):
+            if meant == arguments.question[0]:
+                raise UsageError(f"Put the command first: `quoth {meant} --help` has its options.")
             raise UsageError(
                 f"There is no command {arguments.question[0]!r}. Did you mean `quoth {meant}`? "
                 "To ask it as a question, put it in quotes with a question mark."

@@ -13,10 +13,10 @@ from pkb.errors import UsageError
 from pkb.folders import Changes
 from pkb.readers.encoding import decode
 from tools import adding, user
-from tools.desk import Desk
-from tools.model.providers import EXTRACTIVE
+from tools.desk import errand
 from tools.threads import run_blocking
 from tools.usage import count
+from tools.web.urls import canonical
 
 NOTE_PASSAGES = 16  # embedded after a note; a backlog is left for `sync`
 NAMED = 20
@@ -26,12 +26,9 @@ def add(arguments: Namespace) -> int:
     pkb = PKB(arguments.db, offline=arguments.offline)
 
     async def read() -> Changes:
-        desk = Desk(pkb, model=EXTRACTIVE, offline=arguments.offline, traced=False)
-        try:
+        async with errand(pkb, offline=arguments.offline) as desk:
             with bar("Reading") as progress:
                 return await adding.add(desk, arguments.names, progress)
-        finally:
-            await desk.web.aclose()
 
     changes = run_blocking(read())
     _finish(pkb, changes, arguments)
@@ -71,8 +68,12 @@ def forget(arguments: Namespace) -> int:
     if not arguments.id.strip():
         raise UsageError("Say what to forget. `quoth list` shows the ids.")
     pkb = PKB(arguments.db)
-    plan = forgetting.plan(pkb.db, arguments.id)
-    what = plan.targets[0].title if len(plan.targets) == 1 else count(len(plan.targets), "document")
+    plan = forgetting.plan(pkb.db, canonical(arguments.id))
+    what = (
+        plan.targets[0].title
+        if not plan.folder
+        else (f"the folder {short_path(plan.folder)} ({count(len(plan.targets), 'file')})")
+    )
     if plan.quoting:
         remark(f"{what} is quoted in:")
         for entry in plan.quoting[:NAMED]:

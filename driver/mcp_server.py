@@ -47,9 +47,9 @@ async def _serve(pkb: PKB, offline: bool) -> None:
 def _served(run: Run, tool: SdkMcpTool[Any]) -> SdkMcpTool[Any]:
     async def handle(arguments: Json) -> Json:
         # Only a heading for the report: `asked` stays empty, as these are not the user's words.
-        run.goal = one_line(str(arguments.get("question") or arguments.get("query") or run.goal))
-        if tool.name == "web_search":
-            run.warnings.clear()  # how an earlier chat's search went is no concern of this one
+        run.goal = one_line(str(arguments.get("question", "")))
+        if tool.name.endswith("search"):  # it may be another chat by now
+            run.draft, run.warnings = None, []
         result = await tool.handler(arguments)
         run.observations.clear()
         if tool.name == "write_report" and run.report:
@@ -65,7 +65,8 @@ def _served(run: Run, tool: SdkMcpTool[Any]) -> SdkMcpTool[Any]:
 def _accept(run: Run) -> str:
     """Store the report, and clear the way for the next."""
     assert run.report
-    report = replace(run.report, model=AUTHOR, question=run.goal or "Report")
+    subject = next((f"On {citation.title}" for citation in run.report.citations), "Report")
+    report = replace(run.report, model=AUTHOR, question=run.report.question or subject)
     run.report, run.draft, run.warnings, run.status = None, None, [], "running"
     id = run.desk.pkb.reports.put(report)
     markdown = formats.render(report, "md", lambda hash: None).rpartition(EXPORT_MARK)[0]

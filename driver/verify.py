@@ -13,8 +13,7 @@ from pkb.errors import UsageError
 from pkb.readers.encoding import decode
 from pkb.report import Report
 from tools import formats
-from tools.desk import Desk
-from tools.model.providers import EXTRACTIVE
+from tools.desk import errand
 from tools.threads import run_blocking
 from tools.verification import SOUND, Finding, check_intro, check_live, check_quotation
 
@@ -84,13 +83,10 @@ def _check(
 
 
 async def _check_live(pkb: PKB, checked: list[Checked]) -> None:
-    desk = Desk(pkb, model=EXTRACTIVE, traced=False)
-    try:
+    async with errand(pkb) as desk:
         desk.sync()
         citations = [citation for each in checked for citation in each.report.citations]
         findings = iter(await check_live(desk, citations))
-    finally:
-        await desk.web.aclose()
     for each in checked:
         each.live = [next(findings) for _ in each.report.citations]
         verdicts = {finding.verdict for finding in each.live}

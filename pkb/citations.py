@@ -9,6 +9,8 @@ from pkb.documents import Documents
 from pkb.errors import QuothError
 from pkb.report import Citation
 
+_COLUMNS = ", ".join(field.name for field in fields(Citation))
+
 
 class Citations:
     def __init__(self, db: Database) -> None:
@@ -36,8 +38,7 @@ class Citations:
             self._documents.drop_unused_snapshots(old)
 
     def of(self, owner_id: int) -> tuple[Citation, ...]:
-        columns = ", ".join(field.name for field in fields(Citation))
-        sql = f"SELECT {columns} FROM citations WHERE owner_id = ? ORDER BY number"
+        sql = f"SELECT {_COLUMNS} FROM citations WHERE owner_id = ? ORDER BY number"
         return tuple(Citation(*row) for row in self._db.rows(sql, owner_id))
 
     def standing(self, owner_id: int) -> list[list[Sentence]]:
@@ -50,11 +51,7 @@ class Citations:
             found.append(document.locate(text) if document else [])
         return found
 
-    def origins(self, snapshot: str) -> list[tuple[int | None, str]]:
-        """The documents that this text was read from: each one's id, and the address it had."""
-        rows = self._db.rows(
-            "SELECT document_id, source FROM citations WHERE snapshot = ?1 "
-            "UNION SELECT id, source FROM documents WHERE snapshot = ?1",
-            snapshot,
-        )
-        return [tuple(row) for row in rows]
+    def from_snapshot(self, snapshot: str) -> list[tuple[int | None, Citation]]:
+        """Every stored quotation of this text, with the id of the document that it came from."""
+        sql = f"SELECT document_id, {_COLUMNS} FROM citations WHERE snapshot = ?"
+        return [(row[0], Citation(*row[1:])) for row in self._db.rows(sql, snapshot)]

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import sentencex
-
 from pkb.clock import day
 from pkb.content import Block, BlockKind, one_line, printable
 from pkb.report import Citation
+from pkb.sentences import sentence_ends
 
 Kind = Literal["file", "page", "note", "agent-note", "report", "question"]  # the last is not stored
 
@@ -55,7 +54,7 @@ class Document:
         end = len(self.text) if end is None else end
         found = []
         first = bisect_right(self.blocks, start, key=lambda block: block.end)
-        for block in self.blocks[first:]:
+        for block in map(self.blocks.__getitem__, range(first, len(self.blocks))):
             if block.start >= end:
                 break
             found += [
@@ -152,15 +151,11 @@ def passages(text: str, blocks: Sequence[Span], language: str) -> list[tuple[int
     return spans
 
 
-def sentence_ends(text: str, language: str) -> list[int]:
-    return [found["end_index"] for found in sentencex.get_sentence_boundaries(language, text)]
-
-
 def _split(text: str, block: Span, language: str) -> Iterator[tuple[int, int]]:
     body = text[block.start : block.end]
-    ends = sentence_ends(body, language) if block.kind == "prose" else []
+    ends = sentence_ends(body, language) if block.kind == "prose" else [len(body)]
     start = 0
-    for end in [*ends, len(body)]:
+    for end in ends:
         while start < end:
             cut = end
             if end - start > SENTENCE_CHARS:

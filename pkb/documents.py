@@ -4,16 +4,17 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from pkb.clock import now
 from pkb.content import Content, one_line, printable
 from pkb.database import Database
 from pkb.document import Document, Kind, Span, digest, lay_out, passages, ref_of
 from pkb.errors import Unreadable, UsageError
+from pkb.walk import absolute
 from pkb.words import language, terms
 
 TITLE_CHARS = 300
+REMEMBERED = 16
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Entry:
 class Documents:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._bodies: dict[tuple[int, str], tuple[str, list[Span]]] = {}
 
     def put(self, kind: Kind, source: str, content: Content) -> int:
         """Store what a source says now, in place of what it said before. Returns its id."""
@@ -74,7 +76,7 @@ class Documents:
         return id
 
     def get(self, id: int) -> Document | None:
-        return self._one("documents.id = ?", id)
+        return self._one("id = ?", id)
 
     def at(self, source: str) -> Document | None:
         return self._one("source = ?", source)
@@ -92,8 +94,12 @@ class Documents:
             id = self._db.value("SELECT id FROM documents WHERE id = ?", int(number[1]))
         elif name == "last":
             id = self._db.value("SELECT max(document_id) FROM reports")
-        path = str(Path(name).resolve())
-        for source in (name, path, note_source("note", name), note_source("agent-note", name)):
+        for source in (
+            name,
+            absolute(name),
+            note_source("note", name),
+            note_source("agent-note", name),
+        ):
             id = id or self._db.value("SELECT id FROM documents WHERE source = ?", source)
         id = id or self._db.value("SELECT document_id FROM redirects WHERE url = ?", name)
         if id is None:
@@ -171,16 +177,29 @@ class Documents:
 
     def _one(self, condition: str, value: object) -> Document | None:
         for row in self._db.rows(
-            "SELECT id, snapshot, kind, source, title, author, published, language, tags, "
-            "changed, checked, text, blocks FROM documents JOIN snapshots ON hash = snapshot "
-            f"WHERE {condition}",
+            "SELECT id, snapshot, kind, source, title, author, published, language, tags, changed, "
+            f"checked FROM documents WHERE snapshot IS NOT NULL AND {condition}",
             value,
         ):
-            fields = dict(row)
-            fields["tags"] = json.loads(row["tags"])
-            fields["blocks"] = [Span(*block) for block in json.loads(row["blocks"])]
-            return Document(**fields)
+            if body := self._body(row["id"], row["snapshot"], row["changed"]):
+                fields = dict(row) | {"tags": json.loads(row["tags"])}
+                return Document(**fields, text=body[0], blocks=body[1])
         return None
+
+    def _body(self, id: int, snapshot: str, changed: str) -> tuple[str, list[Span]] | None:
+        """Remembered, since a run asks for the same book once for each sentence that it shows."""
+        if body := self._bodies.get((id, changed)):
+            return body
+        for text, blocks in self._db.rows(
+            "SELECT text, blocks FROM documents, snapshots WHERE id = ? AND hash = ? "
+            "AND snapshot = hash",
+            id,
+            snapshot,
+        ):
+            body = text, [Span(*block) for block in json.loads(blocks)]
+            recent = [*self._bodies.items()][-REMEMBERED:]
+            self._bodies = dict([*recent, ((id, changed), body)])
+        return body
 
 
 def note_source(kind: Kind, name: str) -> str:

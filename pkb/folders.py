@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from pkb.content import Content, one_line
@@ -12,7 +13,7 @@ from pkb.database import Database
 from pkb.documents import Documents
 from pkb.errors import Unreadable, UsageError
 from pkb.readers import read_file
-from pkb.walk import Listing, stamp, walk
+from pkb.walk import Listing, absolute, stamp, walk
 
 FORGOTTEN = "it was forgotten; add the file by name to bring it back"
 COMMIT_SECONDS = 0.25  # of reading, between one transaction and the next
@@ -47,14 +48,20 @@ class Folders:
 
     def add(self, paths: Iterable[str | Path], progress: Progress | None = None) -> Changes:
         """Read these files and folders, and follow them from now on."""
-        roots = [Path(path).expanduser().resolve() for path in paths]
+        roots = [Path(absolute(path)) for path in paths]
         for root in roots:
             if not (root.is_dir() or root.is_file()):
                 raise UsageError(f"There is no file or folder at {root}.")
             if not _storable(str(root)):
                 raise UsageError(f"The name of {one_line(str(root))} is not UTF-8. Rename it.")
         with self._db.transaction():
+            followed = self._db.column("SELECT path FROM roots")
+            skipped = self._db.column("SELECT path FROM files WHERE problem NOT NULL")
             for root in roots:
+                # Naming a file, or a folder for the first time, brings back what was forgotten.
+                if root.is_file() or str(root) not in followed:
+                    for path in filter(partial(within, roots=[str(root)]), skipped):
+                        self._db.rows("DELETE FROM files WHERE path = ?", path)
                 self._db.insert(
                     "roots",
                     key=["path"],
@@ -62,7 +69,6 @@ class Folders:
                     is_folder=root.is_dir(),
                     device=str(root.stat().st_dev),
                 )
-                self._db.rows("DELETE FROM files WHERE path = ? AND problem NOT NULL", str(root))
         return self.sync(progress, only=[str(root) for root in roots], retry=True)
 
     def sync(
@@ -121,7 +127,7 @@ class Folders:
                         changes.unchanged += 1
             if progress:
                 progress(done, len(due))
-        if gone:
+        if gone := [path for path in gone if known[path].problem != FORGOTTEN]:
             with self._db.transaction():
                 for path in gone:
                     self._documents.retire(path)

@@ -3,20 +3,23 @@
 import json
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import PurePath
 
-from pkb.content import one_line
+from pkb.content import printable
 from pkb.database import Database
 from pkb.document import QUOTABLE, ref_of
-from pkb.documents import Documents, Entry
+from pkb.documents import Documents, Entry, note_source
+from pkb.errors import UsageError
 from pkb.folders import FORGOTTEN, within
 from pkb.notes import Notes
 from pkb.reports import Reports
+from pkb.walk import absolute
 
 REDACTED = "[forgotten]"
 WITHDRAWN = "The introduction was removed, along with a source that it drew on."
 # A shorter sentence in someone's note is more likely their own words than a copy.
 COPIED_CHARS = 30
+_LAYOUT = r"[\s*_`~=>\[\]]"  # a copy may be wrapped or marked up otherwise than its source
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,15 @@ class Forgetting:
 def plan(db: Database, name: str) -> Forgetting:
     """`name` is what `Documents.identify` takes, or a folder that was added."""
     documents = Documents(db)
-    folder = str(Path(one_line(name)).expanduser().resolve())
+    folder = absolute(printable(name))
     files = db.rows("SELECT id, source FROM documents WHERE kind = 'file'")
     ids = [id for id, path in files if path != folder and within(path, [folder])]
     is_root = db.rows("SELECT 1 FROM roots WHERE path = ? AND is_folder", folder)
     is_folder = bool(name.strip()) and bool(ids or is_root)
     if not is_folder:
         ids = [documents.identify(name)]
+    elif note := documents.at(note_source("note", name)):
+        raise UsageError(f"{name} is both a note and a folder. Say {note.ref}, or {folder}.")
 
     chosen = json.dumps(ids)
     citing = "FROM citations WHERE document_id IN (SELECT value FROM json_each(?))"
@@ -46,8 +51,10 @@ def plan(db: Database, name: str) -> Forgetting:
     for id in ids:
         if (document := documents.get(id)) and document.kind in QUOTABLE:
             texts += [sentence.text for sentence in document.sentences()]
-    sentences = frozenset(one_line(text) for text in texts if len(text) >= COPIED_CHARS)
+    sentences = frozenset(_bare(text) for text in texts if len(text) >= COPIED_CHARS)
     quoting = set(db.column(f"SELECT owner_id {citing}", chosen))
+    versions = "SELECT document_id, value FROM note_versions, json_each(cites)"
+    quoting.update(note for note, cited in db.rows(versions) if cited in ids)
     for id, text in db.rows(
         "SELECT document_id, title || char(10) || text FROM note_versions UNION ALL "
         "SELECT document_id, question || char(10) || intro || gaps FROM reports"
@@ -80,9 +87,8 @@ def forget(db: Database, forgetting: Forgetting) -> None:
         for id, entry in zip(doomed, forgetting.targets, strict=True):
             db.rows("DELETE FROM documents WHERE id = ?", id)
             db.rows("UPDATE files SET problem = ? WHERE path = ?", FORGOTTEN, entry.source)
-            db.rows("DELETE FROM tasks WHERE instr(state, ?)", f"[{ref_of(id)}]")
-        if any(entry.kind in QUOTABLE for entry in forgetting.targets):
-            db.rows("DELETE FROM searches")  # queries and titles can hold the text too
+        _drop_tasks(db, forgetting)
+        db.rows("DELETE FROM searches")  # queries and titles can hold the text too
         if forgetting.folder and db.rows("SELECT 1 FROM roots WHERE path = ?", forgetting.folder):
             _unfollow(db, forgetting.folder)
         documents.drop_unused_snapshots(db.column("SELECT hash FROM snapshots"))
@@ -118,6 +124,15 @@ def _amend_note(db: Database, id: int, source: str, sentences: frozenset[str]) -
         Notes(db).index("note", source, title, text)
 
 
+def _drop_tasks(db: Database, forgetting: Forgetting) -> None:
+    """An unfinished task holds whatever it read, by way of the PKB or from the file itself."""
+    signs = [f"[{entry.id}]" for entry in forgetting.targets]
+    signs += [PurePath(entry.source).name for entry in forgetting.targets if entry.kind == "file"]
+    for id, state in db.rows("SELECT id, state FROM tasks"):
+        if any(sign in state for sign in signs) or _redact(state, forgetting.sentences) != state:
+            db.rows("DELETE FROM tasks WHERE id = ?", id)
+
+
 def _unfollow(db: Database, folder: str) -> None:
     others = [root for root in db.column("SELECT path FROM roots") if not within(root, [folder])]
     db.rows(
@@ -129,8 +144,12 @@ def _unfollow(db: Database, folder: str) -> None:
 
 
 def _redact(text: str, sentences: frozenset[str]) -> str:
-    flat = " ".join(text.split())  # a copy may be wrapped otherwise than its source
+    bare = _bare(text)
     for sentence in sentences:
-        if sentence in flat:
-            text = re.sub(r"\s+".join(map(re.escape, sentence.split())), REDACTED, text)
+        if sentence in bare:
+            text = re.sub(f"{_LAYOUT}*".join(map(re.escape, sentence)), REDACTED, text)
     return text
+
+
+def _bare(text: str) -> str:
+    return re.sub(_LAYOUT, "", text)

@@ -27,7 +27,7 @@ class History:
         ]
 
     def save_task(self, id: str, state: Mapping[str, object]) -> None:
-        self._db.insert("tasks", key=["id"], id=id, state=json.dumps(state))
+        self._db.insert("tasks", key=["id"], id=id, state=json.dumps(state, ensure_ascii=False))
 
     def task(self, id: str) -> dict[str, Any] | None:
         state = self._db.value("SELECT state FROM tasks WHERE id = ?", id)

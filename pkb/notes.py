@@ -1,5 +1,6 @@
 """Notes: the user's, which can be quoted, and the agent's, which point at their sources."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -62,9 +63,15 @@ class Notes:
             raise UsageError("A note needs a title.")
         with self._db.transaction():
             id = self.index(kind, note_source(kind, name), title, text)
+            Citations(self._db).put(id, citations)
+            cites = self._db.column("SELECT document_id FROM citations WHERE owner_id = ?", id)
             if [(v.title, v.text) for v in self.versions(id)[-1:]] != [(title, text)]:
                 self._db.insert(
-                    "note_versions", document_id=id, title=title, text=text, written=now()
+                    "note_versions",
+                    document_id=id,
+                    title=title,
+                    text=text,
+                    written=now(),
+                    cites=json.dumps(cites),
                 )
-            Citations(self._db).put(id, citations)
             return self._documents[id]

@@ -18,12 +18,18 @@ from pkb.report import Report
 class StoredReport:
     id: int
     report: Report
+    topic: str  # for a follow-up, the question that began the thread
     valid_hours: float
     outdated: str | None  # when a live check found a quotation gone from its source
 
     @property
     def ref(self) -> str:
         return ref_of(self.id)
+
+    @property
+    def thread(self) -> str:
+        """The question, after the one that it makes no sense without."""
+        return f"{self.topic} {self.report.question}".strip()
 
 
 class Reports:
@@ -38,6 +44,7 @@ class Reports:
         *,
         replay_key: str | None = None,
         valid_hours: float = 0,
+        following: StoredReport | None = None,
         replacing: int | None = None,
     ) -> int:
         source = self._documents[replacing].source if replacing else f"report:{uuid.uuid4().hex}"
@@ -55,6 +62,7 @@ class Reports:
                 model=report.model,
                 created=report.created,
                 replay_key=replay_key,
+                topic=(following.topic or following.report.question) if following else "",
                 valid_hours=valid_hours,
             )
             if any(citation.kind == "question" for citation in report.citations):
@@ -73,7 +81,7 @@ class Reports:
                 model=row["model"],
                 created=row["created"],
             )
-            return StoredReport(id, report, row["valid_hours"], row["outdated"])
+            return StoredReport(id, report, row["topic"], row["valid_hours"], row["outdated"])
         return None
 
     def named(self, name: str) -> StoredReport:

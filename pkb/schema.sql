@@ -87,7 +87,8 @@ CREATE TABLE note_versions (
     document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     title TEXT NOT NULL,
     text TEXT NOT NULL,
-    written TEXT NOT NULL
+    written TEXT NOT NULL,
+    cites TEXT NOT NULL -- JSON list of document ids, so that `forget` finds earlier versions too
 );
 CREATE INDEX note_versions_by_document ON note_versions (document_id);
 
@@ -100,6 +101,7 @@ CREATE TABLE reports (
     model TEXT NOT NULL,
     created TEXT NOT NULL,
     replay_key TEXT, -- the question, model and mode, or NULL if it must not be replayed
+    topic TEXT NOT NULL, -- for a follow-up, the question that began the thread
     valid_hours REAL NOT NULL,
     outdated TEXT -- when a live check found a quotation gone from its source
 );

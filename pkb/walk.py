@@ -50,3 +50,8 @@ def walk(root: str, listing: Listing) -> None:
                     listing.stamps[entry.path] = stamp(entry.path) or ""
             except OSError:  # a link that leads back to itself
                 continue
+
+
+def absolute(name: str | os.PathLike[str]) -> str:
+    """The one form of a path that is stored. Unlike pathlib's, it takes "~draft" as a name."""
+    return os.path.realpath(os.path.expanduser(name))  # noqa: PTH111

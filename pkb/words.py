@@ -27,6 +27,10 @@ _ENGLISH = frozenset(
     they this those to upon was we were what when where which while who whom whose why will with
     would you your""".split()  # noqa: SIM905
 )
+# As terms. "t" is what is left of "n't".
+NEGATIONS = frozenset(
+    "no not never none nor noth without t nicht kein keinen ne pas non 不 没 未".split()  # noqa: SIM905
+) | {"unknown", "unclear", "unavail"}
 
 
 def terms(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pkb.document import Document
 from pkb.errors import QuothError
 from pkb.folders import Changes, Progress, within
+from pkb.walk import absolute
 from tools.desk import Desk
 from tools.research import fetch_or_stored
 from tools.run import Run
@@ -45,7 +46,7 @@ async def attach(run: Run, names: str | Path | Sequence[str | Path]) -> list[Doc
             documents.append(await fetch_or_stored(run, name, robots=False))
             continue
         changes = await add(run.desk, [name])
-        root = [str(Path(name).expanduser().resolve())]
+        root = [absolute(name)]
         paths = sorted(e.source for e in pkb.documents.entries(["file"]) if within(e.source, root))
         if not paths:
             reason = next(iter(changes.skipped.values()), "it has no file that Quoth reads")

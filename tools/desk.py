@@ -112,3 +112,13 @@ class Desk:
         usage = asdict(self.usage)
         self.trace.emit("end", engine=engine, status=status, **usage)
         self.pkb.history.record_run(self.id, self.started, engine, status, usage)
+
+
+@asynccontextmanager
+async def errand(pkb: PKB, *, offline: bool = False) -> AsyncIterator[Desk]:
+    """A desk for fetching with no model. It is not a run, so it leaves no trace or record."""
+    desk = Desk(pkb, model=EXTRACTIVE, offline=offline, traced=False)
+    try:
+        yield desk
+    finally:
+        await desk.web.aclose()

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from pkb.content import printable
 from pkb.document import Sentence
 from tools.grounding import IDS, NotBacked, consecutive, ground, numbers_in, sentence_numbered
-from tools.intro import without_markers
+from tools.intro import tidy, without_markers
 from tools.run import Run
 
-_CITED = re.compile(rf" ?(?:\[\s*({IDS})\s*\]|\(\s*({IDS})\s*\))", re.IGNORECASE)
+# "[s3]", "【s3】" or "(s3)", but not "(S3)", which may be a name.
+_CITED = re.compile(rf" ?(?:[\[【［]\s*((?i:{IDS}))\s*[\]】］]|\(\s*({IDS})\s*\))")
+_INTERIM = re.compile(r"\b(?:I['’]ll|I will|I need to|I should|[Ll]et me|[Ll]et['’]s)\b|:\s*$")
+_DOCUMENT_ID = re.compile(r" ?\[d\d+\]")
 
 
 @dataclass
@@ -44,18 +47,19 @@ def draft(run: Run, text: str, bullets: Iterable[str] = ()) -> Draft:
         except NotBacked:
             if cited[1]:
                 raise
-            return cited[0]  # "(S3)" may just be a name
+            return cited[0]
         return " " + "".join(f"[{number}]" for number in made.add(sentences))
 
     # A number that the model put in brackets itself would pass for a citation.
-    text = _CITED.sub(markers, without_markers(printable(text)))
+    text = _CITED.sub(markers, without_markers(_DOCUMENT_ID.sub("", printable(tidy(text)))))
     made.text = re.sub(r"(\[\d+\])(?: ?\1)+", r"\1", re.sub(r"(?<=\d\]) (?=\[\d+\])", "", text))
     return made
 
 
-def cites(text: str) -> bool:
-    return any(found[1] for found in _CITED.finditer(text))
+def is_an_answer(prose: str) -> bool:
+    """Whether a reply is a report in all but name, and not a model thinking aloud."""
+    return any(found[1] for found in _CITED.finditer(prose)) and not _INTERIM.search(prose)
 
 
 def without_ids(text: str) -> str:
-    return _CITED.sub("", text)
+    return _DOCUMENT_ID.sub("", _CITED.sub("", text))

@@ -22,10 +22,10 @@ from tools.research import search_and_read
 from tools.run import Run
 from tools.selection import ANSWERS, RELATED, SETTLES, distinct, in_reading_order, made_whole
 from tools.web.errors import SearchUnavailable
+from tools.web.library import PAGE_HOURS
 
 BULLETS = 5
 SHARE_OF_BEST = 0.6
-PAGE_HOURS = 24  # with no model to say how long an answer holds
 INTRO = "These are the sentences that best match the question, picked by search with no model."
 SUMMARY = "These are the sentences most typical of the text, picked by search with no model."
 

@@ -22,7 +22,7 @@ def opening(run: Run, given: Sequence[Document] = (), earlier: StoredReport | No
     run.desk.embed_in_background(wait=CATCH_UP_SECONDS)
     parts = [f"<question>\n{run.goal}\n</question>"]
     if earlier:
-        parts += [f"This follows up the question: {inert(earlier.report.question)}"]
+        parts += [f"This follows up the question: {inert(earlier.thread)}"]
         parts += [_earlier(run, earlier)]
     if given:
         parts += ["The user attached this.", _given(run, given)]
@@ -40,7 +40,7 @@ def opening(run: Run, given: Sequence[Document] = (), earlier: StoredReport | No
 
 def in_context(question: str, earlier: StoredReport | None) -> str:
     """What to search for. "And who built it?" finds nothing without the question before it."""
-    return f"{question} {earlier.report.question}" if earlier else question
+    return f"{question} {earlier.thread}" if earlier else question
 
 
 def _earlier(run: Run, earlier: StoredReport) -> str:

@@ -3,10 +3,11 @@
 import json
 import unicodedata
 
-from pkb import PKB
 from pkb.clock import hours_since
 from pkb.document import QUOTABLE
+from pkb.folders import within
 from pkb.reports import StoredReport
+from tools.desk import Desk
 from tools.recall import rank_stored
 from tools.selection import BEARS
 
@@ -17,8 +18,9 @@ def replay_key(question: str, model: str, *, offline: bool, deep: bool) -> str:
     return json.dumps([" ".join(words), model, offline, deep], ensure_ascii=False)
 
 
-def replayable(pkb: PKB, key: str) -> StoredReport | None:
+def replayable(desk: Desk, key: str) -> StoredReport | None:
     """The user's files must be in sync first."""
+    pkb = desk.pkb
     stored = pkb.reports.latest(key)
     if not stored or stored.outdated or stored.report.status != "answered":
         return None
@@ -26,6 +28,8 @@ def replayable(pkb: PKB, key: str) -> StoredReport | None:
     if hours_since(report.created) >= stored.valid_hours:
         return None
     for citation in report.citations:
+        if within(citation.source, desk.missing_folders):
+            return None
         if citation.kind != "question":
             source = pkb.documents.at(citation.source)
             if source is None or source.snapshot != citation.snapshot:

@@ -1,6 +1,7 @@
 """The writing tools: `write_report`, with every check that a report must pass, and `save_note`."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,10 +9,12 @@ from pkb.clock import now
 from pkb.content import one_line
 from pkb.document import cite
 from pkb.report import Citation, Report
-from pkb.words import keywords, language, terms
+from pkb.words import NEGATIONS, keywords, language, terms
 from tools.drafting import draft, without_ids
 from tools.freshness import as_it_stands, recheck, what_changed
-from tools.intro import Claim, claims, invented, tidy, without
+from tools.intro import Claim, claims, without
+from tools.inventions import invented
+from tools.numerals import plain
 from tools.run import Run
 from tools.usage import count
 
@@ -41,11 +44,11 @@ async def write_report(
         raise ValueError(what_changed(run, gone))
 
     citations = tuple(map(cite, current))
-    run.open_questions = [checked_words(run, gap, citations) for gap in gaps if gap.strip()]
-    notes = list(dict.fromkeys(run.open_questions + run.warnings))
+    run.open_questions = {gap: checked_words(run, gap, citations) for gap in gaps if gap.strip()}
+    notes = list(dict.fromkeys([*run.open_questions.values(), *run.warnings]))
     report = Report(run.goal, NO_EVIDENCE, citations, (), "no_evidence", run.desk.model, now())
     if any(citation.kind != "question" for citation in citations):
-        text = tidy(made.text) if run.intro_is_read else ""
+        text = made.text.strip() if run.intro_is_read else ""
         faults, meaning_checked = await _check(run, claims(text, citations))
         if faults:
             left_out = count(len(faults), "sentence")
@@ -64,11 +67,13 @@ async def write_report(
 async def save_note(run: Run, note_id: str, title: str, text: str) -> str:
     made = draft(run, text)
     # What a note repeats, it rests on, cited or not: it must not outlive that text in its source.
-    words = set(terms(f"{title} {text}"))
-    for shown in run.evidence.latest():
-        theirs = keywords(shown.text)
-        if len(words.intersection(theirs)) * 2 > len(theirs) > 2:
-            made.add(run.evidence.current(shown))
+    words = set(terms(f"{title} {without_ids(text)}"))
+    shared = {row: words.intersection(keywords(row.text)) for row in run.evidence.latest(200)}
+    for row in sorted(shared, key=lambda row: -len(shared[row])):
+        repeats = len(shared[row]) * 2 > len(keywords(row.text)) > 2
+        same_figure = any(len(word) > 1 and word.isdigit() for word in shared[row])
+        if repeats or same_figure or (shared[row] and not made.quotations):
+            made.add(run.evidence.current(row))
     citations = [cite(quotation) for quotation in made.quotations]
     note = run.desk.pkb.notes.write_for_agent(note_id, title, made.text, citations)
     run.desk.embed_in_background()
@@ -78,11 +83,18 @@ async def save_note(run: Run, note_id: str, title: str, text: str) -> str:
 def checked_words(run: Run, gap: str, citations: tuple[Citation, ...] = ()) -> str:
     """A gap is the model's words too. What it invents is masked, and the warning is kept."""
     gap = one_line(without_ids(gap))
-    known = f"{run.asked} {now()[:4]}"  # "nothing yet for this year" needs no source
+    # To say what is missing, a gap may name a year, and whatever was seen or searched for.
+    years = (
+        re.findall(r"\b(?:1\d|20)\d\d\b", plain(gap)) if NEGATIONS.intersection(terms(gap)) else []
+    )
+    queries = [str(seen.arguments.get("query", "")) for seen in run.observations]
+    shown = [row.text for row in run.evidence.latest(200)]
+    known = "\n".join([run.asked, *years, *queries, *shown])
     while missing := invented(Claim(0, len(gap), gap, citations, language(gap)), known):
-        if missing[0] not in gap:  # a number in words
+        masked = re.sub(rf"(?<![\d.,]){re.escape(missing[0])}(?!\d|[.,]\d)", "…", gap)
+        if masked == gap:  # a number in words
             return "Part of the question could not be answered from the sources."
-        gap = gap.replace(missing[0], "…")
+        gap = masked
     return gap
 
 

@@ -32,7 +32,7 @@ async def pkb_fetch(run: Run, id: str, focus: str = "", part: int = 0) -> str:
         return around(run, sentence_numbered(run, int(number[1]))[0])
     documents = run.desk.pkb.documents
     try:
-        document = documents[documents.identify(name)]
+        document = documents[documents.identify(canonical(name))]
     except UsageError:
         raise ValueError(
             f"There is no {id}. Use an id that you were shown, as d3 or s12."
@@ -75,9 +75,11 @@ async def search_and_read(run: Run, query: str) -> Found:
         found = await run.desk.web.search(query, run.results_read)
     except SearchUnavailable as error:
         if not run.desk.web.offline:
+            run.repeatable = False
             run.warn(f"Web search was unavailable ({error}), so the web may hold more than this.")
         raise
     if found.failures and not found.pages:
+        run.repeatable = False
         reason = next(iter(found.failures.values()))
         run.warn(f"A web search had results, but none could be read (the first: {reason}).")
     if len(run.search_results) > REMEMBERED_RESULTS:
@@ -118,7 +120,7 @@ async def fetch_or_stored(run: Run, url: str, *, robots: bool) -> Document:
 
 
 async def ask_user(run: Run, question: str) -> str:
-    run.clarification = " ".join(question.split())
+    run.clarification, run.repeatable = " ".join(question.split()), False
     desk = run.desk
     answer = (await desk.wait_for_user(desk.ask, run.clarification)).strip() if desk.ask else ""
     if not answer:

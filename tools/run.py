@@ -52,7 +52,9 @@ class Run:
     # What it has come to.
     report: Report | None = None
     draft: Report | None = None  # the sound part of a report that was sent back
-    open_questions: list[str] = field(default_factory=list)  # the gaps that the model reported
+    # The model's gaps, each with the form of it that is fit for the report.
+    open_questions: dict[str, str] = field(default_factory=dict)
+    repeatable: bool = True  # False if the same question might well fare better straight away
     valid_hours: float = 1
     clarification: str | None = None  # the question that the user was, or could not be, asked
     plan: list[tuple[str, str]] | None = None  # role, task

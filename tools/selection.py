@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from pkb.document import Sentence
-from pkb.words import terms
+from pkb.words import NEGATIONS, terms
 from tools.ranking import Ranked
 
 BUDGET_CHARS = 4000  # about 1,000 tokens
@@ -30,7 +30,6 @@ _PRONOUN = re.compile(
     r"|[他她它这其]|彼|[そこ][のれ]",
     re.IGNORECASE,
 )
-_NEGATIONS = frozenset(terms("no not never none nor without t nicht kein keine ne pas non 不 没"))
 
 
 @dataclass(frozen=True)
@@ -117,5 +116,5 @@ def _repeats(words: set[str], earlier: set[str]) -> bool:
         return False
     extra = words ^ earlier
     return len(extra) * 5 <= len(words | earlier) and not any(
-        word in _NEGATIONS or any(map(str.isdigit, word)) for word in extra
+        word in NEGATIONS or any(map(str.isdigit, word)) for word in extra
     )

@@ -3,16 +3,17 @@
 import asyncio
 import difflib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Literal
 
 from pkb import PKB
-from pkb.document import Document, digest
+from pkb.document import Document, cite, digest
 from pkb.folders import within
 from pkb.report import Citation, Report
 from tools.desk import Desk
-from tools.intro import claims, invented, markers
+from tools.intro import claims, markers
+from tools.inventions import invented
 from tools.web.errors import FetchFailed
 
 Verdict = Literal[
@@ -50,13 +51,28 @@ def check_quotation(pkb: PKB, citation: Citation, excerpt: str | None, question:
         return Finding("failed", "the stored copy of its source has been altered")
     if snapshot[citation.start : citation.end] != citation.text or (excerpt or "") not in snapshot:
         return Finding("failed", "it differs from the stored copy of its source")
-    origins = pkb.citations.origins(citation.snapshot)
-    if not any(citation.source in (source, PurePath(source).name) for _, source in origins):
-        # The same text may well lie at two addresses, but this PKB cannot vouch for that one.
+    if excerpt is None:
+        return Finding("verified")
+    # A file can also lie about where its words came from, and the intro's check would believe it.
+    ours = [known for _, known in pkb.citations.from_snapshot(citation.snapshot)]
+    if source := pkb.documents.at(citation.source):
+        sentences = source.sentences(citation.start, citation.end)
+        ours += [cite(sentences)] if source.snapshot == citation.snapshot and sentences else []
+    ours = [
+        known
+        for known in ours
+        if citation.source in (known.source, PurePath(known.source).name)
+        and known.start < citation.end
+        and citation.start < known.end
+    ]
+    if not ours:  # the same text may well lie at two addresses
         return Finding("self-consistent", "this PKB read those words from another source")
-    current = pkb.documents.get(origins[0][0] or 0) if origins else None
-    if current and current.snapshot == citation.snapshot and not current.locate(citation.text):
-        return Finding("failed", "it is only part of a sentence")
+    if not any((known.start, known.end) == (citation.start, citation.end) for known in ours):
+        return Finding("failed", "it is not whole sentences")
+    if citation not in [
+        replace(known, source=citation.source, date=citation.date) for known in ours
+    ]:
+        return Finding("failed", "its source's title, author, place or date has been changed")
     return Finding("verified")
 
 
@@ -84,10 +100,10 @@ async def _today(desk: Desk, citation: Citation) -> Document | Finding:
             return await desk.web.page(citation.source, robots=False, hours=0)
         except FetchFailed as error:
             return Finding("gone" if error.gone else "unreachable", str(error))
-    origins = desk.pkb.citations.origins(citation.snapshot)
+    origins = desk.pkb.citations.from_snapshot(citation.snapshot)
     if not origins:
         return Finding("private", "it is not in this PKB")
-    id = min(origins, key=lambda origin: origin[1] != citation.source)[0]
+    id = min(origins, key=lambda origin: origin[1].source != citation.source)[0]
     document = desk.pkb.documents.get(id or 0)
     if document and within(document.source, desk.missing_folders):
         return Finding("unreachable", "its folder is missing")

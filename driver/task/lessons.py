@@ -19,12 +19,15 @@ def save(pkb: PKB, task_id: str, record: Record) -> None:
     lines = []
     for number, step in enumerate(record.steps):
         for call, mended in step.mishaps():
-            mend = f"It was mended by {mended.tool} {subject(mended)[:200]}" if mended else ""
+            later = step.observations[step.observations.index(call) :]
+            sequel = mended or next((each for each in later if each.outcome == "ok"), None)
+            how = "It was mended by" if mended else "The next call that worked was"
+            mend = f"{how} {sequel.tool} {subject(sequel)[:200]}" if sequel else ""
             lines.append(f"{step.task} Went wrong: {trouble(call)} {mend}")
         if step.outcome in ("failed", "refused"):
-            later = [s.task for s in record.steps[number + 1 :] if s.outcome == "done"]
-            sequel = f"The next step that worked: {later[0]}" if later else "Nothing mended it."
-            lines.append(f"{step.task} This step {step.outcome}: {step.reason} {sequel}")
+            done = [s.task for s in record.steps[number + 1 :] if s.outcome == "done"]
+            then = f"The next step that worked: {done[0]}" if done else ""
+            lines.append(f"{step.task} This step {step.outcome}: {step.reason} {then}")
     if lines:
         about = f"The brief: {record.brief[:BRIEF_CHARS]}"
         text = "\n\n".join(escape_markdown(one_line(line)) for line in [about, *lines])

@@ -1,5 +1,6 @@
 """The record of a task: all that `--resume` needs, and all that the status report may say."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -68,7 +69,10 @@ def _mends(later: Observation, call: Observation) -> bool:
     if call.outcome == "refused":  # doing something else does not undo a no
         return (later.tool, subject(later)) == (call.tool, subject(call))
     if call.tool == "run_command":
-        return later.tool == call.tool
+        # Another go at the same thing, or a stand-in for a program that is not installed.
+        words = [set(re.findall(r"[\w.]{2,}", subject(each))) for each in (call, later)]
+        related = bool(words[0] & words[1]) or call.result.startswith("exit status 127")
+        return later.tool == call.tool and related
     # The same file in another folder or format, or one that was missing and is now written.
     stems = [PurePath(subject(each)).stem.casefold() for each in (call, later)]
     return later.tool != "run_command" and stems[0] == stems[1]

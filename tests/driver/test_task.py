@@ -88,6 +88,14 @@ def test_a_step_whose_file_is_missing_has_failed_whatever_the_model_says(model, 
     assert "**failed**. read" in (vault.path / "spec.status.md").read_text()
 
 
+@pytest.mark.parametrize(
+    ("then", "outcome"), [("ls", "failed"), ("touch a.txt; cat a.txt", "done")]
+)
+def test_a_failed_command_is_mended_only_by_another_go_at_it(model, task, then, outcome):
+    model(crew({"Run": ("coder", *(call("run_command", command=c) for c in ("cat a.txt", then)))}))
+    assert task("--yes", "--allow-commands", "--json").json["steps"][0]["outcome"] == outcome
+
+
 def test_declining_writes_nothing_and_agreeing_later_costs_nothing(model, task, vault):
     server = model(crew({"Think": ("writer",)}))
     assert "1 of 1 steps done" in task(typed="n\n").out

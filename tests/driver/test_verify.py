@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from agent import agent
 from eval.loopback import respond
 from eval.model import call
 from eval.scripts import in_turn
+from tools import formats
 
 QUESTION = "Tell me about the Arden Bridge"
 FACTS = [
@@ -64,6 +67,14 @@ def test_an_edited_file_fails(stored, quoth, tmp_path, format, old, new):
     quoth("show", stored, "--out", file)
     file.write_text(file.read_text().replace(old, new))
     assert quoth("verify", file).status == 1
+
+
+@pytest.mark.parametrize("forgery", [{"title": "Ministry report"}, {"published": "1999-01-01"}])
+def test_a_well_formed_file_that_misstates_its_source_fails(stored, quoth, pkb, tmp_path, forgery):
+    report = pkb.reports.named(stored).report
+    forged = replace(report, citations=(replace(report.citations[0], **forgery),))
+    formats.save(forged, tmp_path / "forged.md", pkb.documents.snapshot)
+    assert verdicts(quoth("verify", tmp_path / "forged.md", "--json")) == ["failed"]
 
 
 def test_a_file_that_is_no_report_is_a_clear_error(quoth, vault):

@@ -5,6 +5,7 @@ import pytest
 from agent import agent
 from eval.model import call
 from eval.scripts import report
+from pkb.document import cite
 
 SECRET = "The zanzibar vault opens with the word quokkafish."
 PUBLIC = "The vault was built of granite."
@@ -99,3 +100,31 @@ def test_a_number_names_a_note_with_that_title_and_never_an_id(quoth, pkb):
     quoth("note", "1", "Dropped.")
     quoth("forget", "1")
     assert [entry.title for entry in pkb.documents.entries()] == ["First"]
+
+
+def test_earlier_versions_marked_up_copies_and_saved_tasks_go_too(quoth, pkb, vault, tmp_path):
+    file, other = vault("secret.md", SECRET), vault("public.md", PUBLIC)
+    pkb.add(vault.path)
+    for text, source in (("It is quokkafish [1].", file), ("Granite [1].", other)):
+        cited = cite(pkb.documents.at(str(source)).sentences())
+        pkb.notes.write_for_agent("n", "Vault", text, [cited])
+    pkb.notes.write("Mine", SECRET.replace("vault opens", "**vault** opens"))
+    pkb.history.save_task("t", {"read": SECRET})
+    quoth("forget", file, "--yes")
+    assert b"quokka" not in on_disk(pkb, tmp_path)
+
+
+def test_a_name_that_is_both_a_note_and_a_folder_is_refused(quoth, vault, pkb, monkeypatch):
+    vault("Recipes/soup.md", PUBLIC)
+    quoth("add", vault.path)
+    quoth("note", "Recipes", "Mine.")
+    monkeypatch.chdir(vault.path)
+    assert quoth("forget", "Recipes", "--yes").status == 2
+    assert quoth("forget", "./Recipes", "--yes").status == 0
+    assert quoth("add", "Recipes").status == 0
+    assert len(pkb.documents.entries()) == 2
+
+
+def test_a_page_is_forgotten_by_the_address_that_it_was_added_with(quoth, bridge):
+    quoth("add", f"{bridge}?utm_source=x")
+    assert quoth("forget", f"{bridge}?utm_source=x").status == 0

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from pkb.content import printable
 from pkb.document import SENTENCE_CHARS
 from pkb.words import keywords, matches, terms
@@ -82,3 +84,18 @@ def test_keywords_are_terms_and_every_highlight_is_a_match():
         assert set(keywords(query)) <= set(terms(query))
         for start, end in matches(text, query):
             assert set(terms(text[start:end])) & set(keywords(query))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Il est faux que M. Dupont a volé le pont de la ville.",
+        "No study, incl. Lee's trial, shows that the dam leaks.",
+        "Nobody at the Assoc. Press or Pr. Lee's lab says so.",
+        "Es stimmt nicht, dass der 2. Weltkrieg die Brücke zerstört hat.",
+        "It is not abt. five metres.",
+    ],
+)
+def test_an_abbreviation_does_not_cut_a_sentence_in_two(pkb, sentence):
+    note = pkb.notes.write("Note", f"{sentence} {sentence}")
+    assert [each.text for each in note.sentences()] == [sentence, sentence]

@@ -102,6 +102,24 @@ def test_brackets_in_code_are_not_citations(submit):
     assert submit("s1", intro="Write `x = [1932]` [s1].").intro == "Write `x = [1932]` [1]."
 
 
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("Use Simple Storage (S3) 【s1】[d1].", "Use Simple Storage (S3) [1]."),
+        ("Pass `**a` or `**b`, **always** (s1).", "Pass `**a` or `**b`, always [1]."),
+        ("## A\n### B\n```\nif x:\n    # y\n```", "## A\n\n## B\n\n`if x:`\n`    # y`"),
+    ],
+)
+def test_an_intro_is_tidied_without_harm_to_names_or_code(submit, written, kept):
+    report = submit("s1", intro=written)
+    assert (report.intro, report.bullets) == (kept, [OPENED])
+
+
+def test_a_gap_may_name_what_is_missing_but_not_slip_a_figure_in(submit):
+    gaps = ["Nothing gives traffic for 2020–24.", "It spans 503 metres, and is 50 wide."]
+    assert submit("s1", gaps=gaps).gaps[:2] == (gaps[0], "It spans 503 metres, and is … wide.")
+
+
 def test_the_askers_words_are_labelled_and_are_not_evidence_by_themselves(submit):
     question = "My uncle painted it green. Is that so?"
     both = submit("uncle painted it", "s1", question=question)
@@ -177,9 +195,10 @@ def test_prose_with_citations_is_taken_as_the_report_with_no_further_call(model,
     assert result.usage.model_calls == 3
 
 
-def test_bare_prose_earns_one_reminder(model, bridge):
-    model(in_turn(SEARCH, "It opened in 1932.", quoting("1932")))
-    assert agent.run(QUESTION).status == "answered"
+@pytest.mark.parametrize("prose", ["It opened in 1932.", "I'll look further into [s1]."])
+def test_other_prose_earns_one_reminder(model, bridge, prose):
+    model(in_turn(SEARCH, prose, quoting("1932")))
+    assert agent.run(QUESTION).report.intro.startswith(OPENED)
 
 
 def test_a_model_that_will_only_chat_still_yields_its_evidence(model, bridge):

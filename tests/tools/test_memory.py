@@ -58,7 +58,7 @@ def test_save_note_never_overwrites_the_users_note_and_keeps_its_own_versions(mo
     assert [version.text for version in pkb.notes.versions(theirs.id)] == ["One.", "Two."]
 
 
-@pytest.mark.parametrize("note", ["The toll is 4 crowns [{id}].", TOLL])
+@pytest.mark.parametrize("note", ["The toll is 4 crowns [{id}].", TOLL, "Fee: 4 crowns"])
 @pytest.mark.parametrize("change", ["edit", "delete"])
 def test_old_text_of_a_file_never_comes_back_though_sync_is_not_run(
     model, vault, pkb, change, note
@@ -219,3 +219,18 @@ def test_a_follow_up_after_a_restart_has_the_evidence_and_not_the_transcript(
         request = server.requests[0]
         assert (request.question, request.calls) == ("Is that dear?", [])
         assert earlier in request.prompt and request.ids(TOLL)
+
+
+def test_a_chain_of_follow_ups_keeps_its_subject(pkb):
+    pkb.notes.write("Arden Bridge", "Oakum designed the bridge. The bridge was painted red.")
+    pkb.notes.write("Belmont Tower", "The tower was designed in a hurry, and painted green.")
+    agent.run("What is the Arden Bridge?", offline=True)
+    agent.run("Who designed it?", offline=True, follow_up=True)
+    report = agent.run("How was it painted?", offline=True, follow_up=True).report
+    assert {citation.title for citation in report.citations[:2]} == {"Arden Bridge"}
+
+
+def test_a_report_made_while_search_was_down_is_not_replayed(model, pkb):
+    pkb.notes.write("Arden Bridge", TOLL)
+    model(in_turn(SEARCH, quoting("4 crowns")))
+    assert [agent.run(QUESTION).engine for _ in range(2)] == ["claude", "claude"]

@@ -49,8 +49,10 @@ def check_target(path: Path) -> None:
         raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
 
 
-def save(report: Report, path: Path, snapshot: Callable[[str], str | None]) -> None:
-    write_keeping_old(path, render(report, format_of(path), snapshot))
+def save(report: Report, path: Path, snapshot: Callable[[str], str | None]) -> str:
+    """Returns what the user should be told, if a file of theirs was in the way."""
+    kept = write_keeping_old(path, render(report, format_of(path), snapshot))
+    return f"What was in {path.name} is kept as {kept.name}." if kept else ""
 
 
 def render(report: Report, format: str, snapshot: Callable[[str], str | None]) -> str:

@@ -9,6 +9,7 @@ from pkb.document import Document, Sentence
 from pkb.errors import QuothError
 from pkb.report import Report
 from pkb.reports import StoredReport
+from tools.drafting import without_ids
 from tools.evidence import inert
 from tools.extractive import salvage
 from tools.opening import opening
@@ -30,7 +31,7 @@ async def research_in_depth(
     """The report, or None and why there is none."""
     question = f"<question>\n{run.goal}\n</question>"
     if earlier:
-        question += f"\n\nThis follows up the question: {inert(earlier.report.question)}"
+        question += f"\n\nThis follows up the question: {inert(earlier.thread)}"
     planner = run.part("Planner", run.goal)
     attached = "".join(f"\nThe user attached: {inert(each.title)}" for each in given[:20])
     ending = await attempt(perform, planner, DEEP_PLANNER, lambda: question + attached)
@@ -43,7 +44,7 @@ async def research_in_depth(
 
     gaps = [(part, gap) for part in parts for gap in part.open_questions]
     chasers = [
-        run.part(f"Gap {n}", f"{gap} (Left open by earlier research on: {part.goal})")
+        run.part(f"Gap {n}", f"{without_ids(gap)} (Left open by earlier research on: {part.goal})")
         for n, (part, gap) in enumerate(gaps[:MAX_GAPS], 1)
     ]
     await _side_by_side(perform, run, chasers, given, None)
@@ -52,8 +53,10 @@ async def research_in_depth(
         for (_, gap), chaser in zip(gaps, chasers, strict=False)
         if chaser.status == "answered" and not chaser.open_questions
     ]
-    for gap in (gap for _, gap in gaps if gap not in closed):
-        run.warn(gap)
+    for part, gap in gaps:
+        if gap not in closed:
+            run.warn(part.open_questions[gap])
+    run.repeatable = all(part.repeatable for part in parts + chasers)
     for warning in (warning for part in parts + chasers for warning in part.warnings):
         run.warn(warning)
     failed = [part for part in parts if part.status not in ("answered", "no_evidence")]

@@ -1,0 +1,32 @@
+"""Where sentences end."""
+
+import re
+
+import sentencex
+
+# A cut after an abbreviation can reverse a sentence: "It is false that M. | Dupont stole it."
+# Two sentences left joined do no harm, so wherever the splitter may be wrong, it is overruled.
+_ABBREVIATIONS = """incl excl approx assoc dept est fig figs eq ref vol vols no nos pp al cf vs viz
+    resp prof gov sen rep rev gen col lt sgt capt hon pres inc corp ltd bros univ ave mme mlle sra
+    bzw ca vgl ggf evtl inkl sog mio mrd abb nr"""
+_DOUBTFUL = re.compile(
+    rf"(?<![\w'’°/])(?:[^\W\d]|[A-Z][a-z]|(?i:{'|'.join(_ABBREVIATIONS.split())}))\.\s*$"
+)
+_ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\.\s*$")
+_ORDINALS_TAKE_A_STOP = ("de", "da", "no", "fi", "et", "cs", "sk", "sl", "hr", "hu", "pl", "tr")
+
+
+def sentence_ends(text: str, language: str) -> list[int]:
+    """The offset after each sentence of a paragraph. The last is the paragraph's length."""
+    ends = [0]
+    for found in sentencex.get_sentence_boundaries(language, text):
+        end = found["end_index"]
+        window = max(end - 12, 0), end
+        doubtful = _DOUBTFUL.search(text, *window) or (
+            language in _ORDINALS_TAKE_A_STOP and _ORDINAL.search(text, *window)
+        )
+        opens_with_capital = text[ends[-1] : ends[-1] + 2].strip()[:1].isupper()
+        goes_on = opens_with_capital and text[end : end + 2].strip()[:1].islower()
+        if end < len(text) and not doubtful and not goes_on:
+            ends.append(end)
+    return [*ends[1:], len(text)]

@@ -255,3 +255,14 @@ def test_a_blocked_call_does_not_keep_the_program_alive():
     """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
     assert ended.stderr.splitlines()[-1] == b"TimeoutError"
+
+
+def test_the_command_reads_what_ddgs_finds_and_says_when_it_is_throttled(
+    answers, web, quoth, monkeypatch
+):
+    monkeypatch.delenv("QUOTH_SEARXNG_URL")
+    monkeypatch.setenv("QUOTH_ALLOW_HOSTS", web.settings["QUOTH_ALLOW_HOSTS"])
+    answers[DUCKDUCKGO] = 202
+    assert "search was unavailable" in quoth("Where do otters sleep?").out
+    answers[DUCKDUCKGO] = duckduckgo_page(web.add("otters", "Otters", "Otters sleep in holts."))
+    assert "Otters sleep in holts." in quoth("Where do otters sleep?").out

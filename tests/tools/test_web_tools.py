@@ -1,8 +1,10 @@
 """`web_search` and `web_fetch` on a web that fails, stalls and lies."""
 
 import asyncio
+import gzip
 import threading
 
+import brotli
 import pytest
 
 from eval.loopback import respond
@@ -10,7 +12,7 @@ from eval.web import LoopbackWeb
 from tools.desk import Desk
 from tools.run import Run
 from tools.toolkit import toolkit
-from tools.web import library
+from tools.web import fetch, library
 
 
 @pytest.fixture
@@ -84,6 +86,48 @@ def test_a_bot_wall_is_not_stored(web, use, pkb):
     web.serve("wall", wall, index="otters")
     assert "Could not be read" in use(("web_search", "otters"))[0]
     assert pkb.documents.entries() == []
+
+
+PDF = (
+    b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+    b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+    b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
+    b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>>>endobj\n"
+    b"4 0 obj<</Length 43>>stream\nBT /F 12 Tf 72 700 Td (Otters swim.) Tj ET\nendstream endobj\n"
+    b"trailer<</Root 1 0 R>>\n%%EOF"
+)
+HTML = b"<title>T</title><p>Otters swim.</p>"
+
+
+def legacy(text, charset):
+    return f'<meta charset="{charset}"><p>{text}</p>'.encode(charset), {}, text
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "sentence"),
+    [
+        (PDF, {}, "Otters swim."),
+        (b"# T\n\n*Otters* swim.", {"Content-Type": "text/markdown"}, "Otters swim."),
+        (b"Otters <swim>.", {"Content-Type": "text/plain"}, "Otters <swim>."),
+        (gzip.compress(HTML), {"Content-Encoding": "gzip"}, "Otters swim."),
+        (brotli.compress(HTML), {"Content-Encoding": "br"}, "Otters swim."),
+        legacy("Les loutres nagent à côté.", "iso-8859-1"),
+        legacy("水獭会游泳。", "gbk"),
+        legacy("カワウソは泳ぐ。", "shift_jis"),
+    ],
+    ids=["pdf", "markdown", "text", "gzip", "brotli", "latin-1", "gbk", "shift-jis"],
+)
+def test_a_page_is_read_by_what_its_bytes_are(web, use, body, headers, sentence):
+    page = web.serve("download", body, content_type="text/html", headers=headers)
+    assert use(("web_fetch", page), question=page)[0].endswith(f"] {sentence}")
+
+
+def test_each_limit_is_a_clear_refusal(web, use, monkeypatch):
+    monkeypatch.setattr(fetch, "MAX_BYTES", 1_000_000)
+    bomb = web.serve("bomb", gzip.compress(b" " * 5_000_000), headers={"Content-Encoding": "gzip"})
+    loop = web.serve("loop", b"", status=302, headers={"Location": "/loop"})
+    large, endless = use(("web_fetch", bomb), ("web_fetch", loop), question=f"{bomb} {loop}")
+    assert "larger than 1 MB" in large and "redirects more than" in endless
 
 
 def test_one_page_is_one_document_whatever_its_address(web, use, pkb):

@@ -50,4 +50,4 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """The text without invisible characters, on one line, singly spaced."""
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 
 import regex
 import Stemmer
@@ -35,7 +36,7 @@ NEGATIONS = frozenset(
 
 def terms(text: str) -> list[str]:
     """Every word of the text, in order, without case, accents or English endings."""
-    return [term for word in _WORD.findall(text) for term in _terms_of(word)]
+    return list(chain.from_iterable(map(_terms_of, text.split())))
 
 
 def keywords(query: str) -> list[str]:
@@ -71,9 +72,13 @@ def language(text: str) -> str:
     they point nowhere. Latin text that gives no clue, such as a list of names, counts as English.
     """
     sample = text[:1500].lower()
+    pieces = sample.split()
+    spaced = len(pieces) > max(len(sample) / 9, 20)  # not a few English words among Chinese
+    if spaced and sum(map(_ENGLISH.__contains__, pieces)) * 5 >= len(pieces):
+        return "en"  # most text is settled here, in a tenth of the time
     words = _WORD.findall(sample)
     english = sum(word in _ENGLISH for word in words)
-    latin = len(_NOT_LATIN.findall(sample)) * 3 <= sum(map(len, words))
+    latin = sample.isascii() or len(_NOT_LATIN.findall(sample)) * 3 <= sum(map(len, words))
     if (latin and english * 4 >= len(words)) or (sample.isascii() and len(words) <= 3):
         return "en"
     if not latin and _KANA.search(sample):
@@ -106,7 +111,9 @@ def _fold(word: str) -> str:
 def _terms_of(word: str) -> tuple[str, ...]:
     stemmer = Stemmer.Stemmer("english", 0)  # cheap to make, and not safe to share among threads
     found: list[str] = []
-    for part in _WORD.findall(_fold(word)):  # folding turns "½" into two words
+    # Split before folding, which would join "™" to its word, and after, as it makes two of "½".
+    folded = word.lower() if word.isascii() else _fold(" ".join(_WORD.findall(word)))
+    for part in _WORD.findall(folded):
         if _IS_UNSPACED.match(part):
             found += [*part, *(part[i : i + 2] for i in range(len(part) - 1))]
         else:

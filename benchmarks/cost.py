@@ -24,36 +24,36 @@ QUESTIONS = 10
 TOPICS = 5
 QUICK_QUESTIONS = 12  # from each set, when looking for gold answers
 
-Sessions = list[list[Asked]]  # each topic's questions, in order
-Measure = Callable[[Sessions], float]
+Topics = list[list[Asked]]  # each topic's questions, in order
+Measure = Callable[[Topics], float]
 
 
 def _tokens(calls: Iterable[Request]) -> int:
     return sum(call.tokens for call in calls)
 
 
-def _calls(session: list[Asked]) -> list[Request]:
-    return [call for asked in session for call in asked.calls]
+def _calls(topic: list[Asked]) -> list[Request]:
+    return [call for asked in topic for call in asked.calls]
 
 
 def _first(of: Callable[[Asked], float]) -> Measure:
-    return lambda sessions: mean(of(session[0]) for session in sessions)
+    return lambda topics: mean(of(topic[0]) for topic in topics)
 
 
 def _later(of: Callable[[Asked], float]) -> Measure:
-    return lambda sessions: mean(of(asked) for session in sessions for asked in session[1:])
+    return lambda topics: mean(of(asked) for topic in topics for asked in topic[1:])
 
 
 def _total(of: Callable[[Asked], float]) -> Measure:
-    return lambda sessions: mean(sum(map(of, session)) for session in sessions)
+    return lambda topics: mean(sum(map(of, topic)) for topic in topics)
 
 
 def _cached(minimum: int) -> Measure:
-    return lambda sessions: mean(prices.cached(_calls(session), minimum) for session in sessions)
+    return lambda topics: mean(prices.cached(_calls(topic), minimum) for topic in topics)
 
 
 def _seconds(part: slice) -> Measure:
-    return lambda sessions: median(asked.seconds for each in sessions for asked in each[part])
+    return lambda topics: median(asked.seconds for each in topics for asked in each[part])
 
 
 COUNT, TOKENS, DOLLARS, SECONDS = "{:.1f}", "{:,.0f}", "${:.4f}", "{:.2f} s"
@@ -135,7 +135,7 @@ def choose_topics(data: Path, number: int) -> list[Topic]:
     return full[:number]
 
 
-def comparison(ours: Sessions, default: Sessions, filtered: Sessions, repeats: list[Asked]) -> str:
+def comparison(ours: Topics, default: Topics, filtered: Topics, repeats: list[Asked]) -> str:
     lines = []
     for name, (measure, form) in MEASURES.items():
         value, target, peers = measure(ours), TARGETS.get(name), ["", "", ""]

@@ -27,6 +27,7 @@ def sentence_ends(text: str, language: str) -> list[int]:
         )
         opens_with_capital = text[ends[-1] : ends[-1] + 2].strip()[:1].isupper()
         goes_on = opens_with_capital and text[end : end + 2].strip()[:1].islower()
-        if end < len(text) and not doubtful and not goes_on:
+        in_code = text.count("`", ends[-1], end) % 2 and text.find("`", end, end + 200) >= 0
+        if end < len(text) and not (doubtful or goes_on or in_code):
             ends.append(end)
     return [*ends[1:], len(text)]

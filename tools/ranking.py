@@ -101,7 +101,8 @@ def _is_fragment(sentence: Sentence) -> bool:
 
 def _opening(document: Document) -> Sentence | None:
     start = next((block.start for block in document.blocks if block.kind == "prose"), None)
-    return None if start is None else document.sentences(start, start + 1)[0]
+    first = None if start is None else document.sentences(start, start + 1)[0]
+    return None if first and _is_fragment(first) else first
 
 
 def _best_first(scores: dict[Sentence, float]) -> list[Sentence]:

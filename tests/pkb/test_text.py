@@ -93,9 +93,10 @@ def test_keywords_are_terms_and_every_highlight_is_a_match():
         "No study, incl. Lee's trial, shows that the dam leaks.",
         "Nobody at the Assoc. Press or Pr. Lee's lab says so.",
         "Es stimmt nicht, dass der 2. Weltkrieg die Brücke zerstört hat.",
+        "Embed a note with `![[Name]]` or `a. B` here.",
         "It is not abt. five metres.",
     ],
 )
-def test_an_abbreviation_does_not_cut_a_sentence_in_two(pkb, sentence):
+def test_an_abbreviation_or_code_does_not_cut_a_sentence_in_two(pkb, sentence):
     note = pkb.notes.write("Note", f"{sentence} {sentence}")
     assert [each.text for each in note.sentences()] == [sentence, sentence]

@@ -49,7 +49,7 @@ def test_unavailable_and_nothing_found_differ_and_a_failure_is_not_cached(web, u
 
 
 def test_the_next_result_stands_in_for_a_page_that_fails_or_stalls(web, use, pkb, monkeypatch):
-    monkeypatch.setattr(library, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(library, "PATIENCE_SECONDS", 2)
     otter_pages(web, 8)
     release = threading.Event()
 

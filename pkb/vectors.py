@@ -102,8 +102,8 @@ class VectorIndex:
             self.embedder.name,
             json.dumps(list(also)),
         )
-        matrix = np.frombuffer(b"".join(row[1] for row in rows), np.int8).astype(np.float32)
-        matrix = matrix.reshape(len(rows), len(query))
+        stored = np.frombuffer(b"".join(row[1] for row in rows), np.int8)
+        matrix = stored.astype(np.float32).reshape(len(rows), len(query))
         scores = matrix @ query / np.linalg.norm(matrix, axis=1)
         return dict(zip((row[0] for row in rows), scores.tolist(), strict=True))
 

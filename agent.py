@@ -85,16 +85,9 @@ class Agent:
         if out := options.get("out"):
             formats.check_target(Path(out))
         desk = _open_desk(options)
-        engine, status = "claude" if desk.provider else "extractive", "failed"
-        try:
-            desk.trace.emit("start", goal=question[:200], model=desk.model, **vars(desk.limits))
+        async with desk.recorded(_engine(desk), goal=question[:200]) as outcome:
             result = await _Inquiry(Run.of(desk, question), options).answer()
-            engine, status = result.engine, result.status
-        except asyncio.CancelledError:
-            status = "interrupted"
-            raise
-        finally:
-            await desk.close(engine, status)
+            outcome.engine, outcome.status = result.engine, result.status
         if out and result.report:
             remark = formats.save(result.report, Path(out), desk.pkb.documents.snapshot)
             result = replace(
@@ -225,13 +218,17 @@ class _Inquiry:
         waiting = self.run.status == "needs_clarification"
         return Result(
             status=report.status if report else "needs_clarification" if waiting else "failed",
-            engine=engine or ("claude" if desk.provider else "extractive"),
+            engine=engine or _engine(desk),
             report=report,
             usage=desk.usage,
             trace=str(desk.trace.path),
             id=id,
             message=message,
         )
+
+
+def _engine(desk: Desk) -> Engine:
+    return "claude" if desk.provider else "extractive"
 
 
 def _open_desk(options: Options) -> Desk:

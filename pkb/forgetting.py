@@ -53,8 +53,8 @@ def plan(db: Database, name: str) -> Forgetting:
             texts += [sentence.text for sentence in document.sentences()]
     sentences = frozenset(_bare(text) for text in texts if len(text) >= COPIED_CHARS)
     quoting = set(db.column(f"SELECT owner_id {citing}", chosen))
-    versions = "SELECT document_id, value FROM note_versions, json_each(cites)"
-    quoting.update(note for note, cited in db.rows(versions) if cited in ids)
+    versions = "SELECT document_id FROM note_versions, json_each(cites) cited WHERE cited.value IN"
+    quoting.update(db.column(f"{versions} (SELECT value FROM json_each(?))", chosen))
     for id, text in db.rows(
         "SELECT document_id, title || char(10) || text FROM note_versions UNION ALL "
         "SELECT document_id, question || char(10) || intro || gaps FROM reports"

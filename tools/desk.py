@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from pkb import PKB
 from pkb.backfill import Backfill
@@ -20,6 +20,14 @@ from tools.usage import Limits, Usage
 from tools.web.library import Web
 
 Ask = Callable[[str], str]  # puts a question to the user, and returns their answer
+
+
+@dataclass
+class Outcome:
+    """How a job is recorded when it ends."""
+
+    engine: str
+    status: str = "failed"  # unless the job lives to say otherwise
 
 
 class Desk:
@@ -103,6 +111,19 @@ class Desk:
             for clock in self._clocks:
                 if clock in left:
                     clock.reschedule(loop.time() + left[clock])
+
+    @asynccontextmanager
+    async def recorded(self, engine: str, **facts: object) -> AsyncIterator[Outcome]:
+        """Start the trace, and close the desk however the job ends."""
+        outcome = Outcome(engine)
+        try:
+            self.trace.emit("start", "", **facts, model=self.model, **vars(self.limits))
+            yield outcome
+        except asyncio.CancelledError:
+            outcome.status = "interrupted"
+            raise
+        finally:
+            await self.close(outcome.engine, outcome.status)
 
     async def close(self, engine: str, status: str) -> None:
         """End the trace, and record the job."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from pkb.clock import now
-from pkb.document import Document, Sentence, cite
+from pkb.document import QUOTABLE, Document, Sentence, cite
 from pkb.report import Report, Status
 from pkb.reports import StoredReport
 from pkb.words import keywords, terms
@@ -65,7 +65,7 @@ async def research_keylessly(
             try:
                 pages = list((await search_and_read(run, query)).pages.values())
             except SearchUnavailable:
-                kinds = ("file", "note", "page")  # an old copy, with its date, beats nothing
+                kinds = QUOTABLE  # an old copy, with its date, beats nothing
             ranked = rank_stored(desk.pkb, query, kinds, also=[*given, *pages])
 
     quotations = _best_quotations(ranked, ANSWERS)

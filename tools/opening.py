@@ -10,9 +10,8 @@ from tools.recall import present, rank_stored, recall, show, show_writing
 from tools.run import Run
 from tools.selection import ANSWERS, BUDGET_CHARS, in_reading_order
 
-CATCH_UP_SECONDS = (
-    0.7  # for vectors that an earlier run left unmade; the SDK takes as long to start
-)
+# For vectors that an earlier run left unmade. The SDK takes as long to start.
+CATCH_UP_SECONDS = 0.7
 LISTED = 30
 INTRO_CHARS = 4000
 
@@ -45,9 +44,10 @@ def in_context(question: str, earlier: StoredReport | None) -> str:
 
 def _earlier(run: Run, earlier: StoredReport) -> str:
     pkb = run.desk.pkb
-    standing = [s for quotation in pkb.citations.standing(earlier.id) for s in quotation]
-    whole = show_writing(run, pkb.documents[earlier.id], INTRO_CHARS)
-    return whole or show(run, in_reading_order(standing))
+    if whole := show_writing(run, pkb.documents[earlier.id], INTRO_CHARS):
+        return whole
+    standing = pkb.citations.standing(earlier.id)
+    return show(run, in_reading_order(s for quotation in standing for s in quotation))
 
 
 def _given(run: Run, given: Sequence[Document]) -> str:

@@ -68,9 +68,10 @@ async def save_note(run: Run, note_id: str, title: str, text: str) -> str:
     made = draft(run, text)
     # What a note repeats, it rests on, cited or not: it must not outlive that text in its source.
     words = set(terms(f"{title} {without_ids(text)}"))
-    shared = {row: words.intersection(keywords(row.text)) for row in run.evidence.latest(200)}
+    theirs = {row: keywords(row.text) for row in run.evidence.latest(200)}
+    shared = {row: words.intersection(held) for row, held in theirs.items()}
     for row in sorted(shared, key=lambda row: -len(shared[row])):
-        repeats = len(shared[row]) * 2 > len(keywords(row.text)) > 2
+        repeats = len(shared[row]) * 2 > len(theirs[row]) > 2
         same_figure = any(len(word) > 1 and word.isdigit() for word in shared[row])
         if repeats or same_figure or (shared[row] and not made.quotations):
             made.add(run.evidence.current(row))

@@ -1,6 +1,5 @@
 """`quoth task`: read the brief, plan, carry out the steps, and report what really happened."""
 
-import asyncio
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -65,21 +64,14 @@ def task(arguments: Namespace) -> int:
         job.finish()
     if arguments.json:
         print_json(_as_json(job, out if written else None))
-    return DONE if all(step.outcome == "done" for step in job.record.steps) else FAILED
+    return DONE if job.record.all_done else FAILED
 
 
 async def _run(job: Task) -> str | None:
-    status = "failed"
-    try:
-        job.desk.trace.emit("start", model=job.desk.model, **vars(job.desk.limits))
+    async with job.desk.recorded("task") as outcome:
         stopped = await job.run()
-        status = "done" if all(step.outcome == "done" for step in job.record.steps) else "partial"
-        return stopped
-    except asyncio.CancelledError:
-        status = "interrupted"
-        raise
-    finally:
-        await job.desk.close("task", status)
+        outcome.status = "done" if job.record.all_done else "partial"
+    return stopped
 
 
 def _read_brief(path: Path) -> str:

@@ -43,6 +43,10 @@ class Record:
     cost_usd: float | None = 0.0  # of every sitting so far
     metered: float = 0.0
 
+    @property
+    def all_done(self) -> bool:
+        return all(step.outcome == "done" for step in self.steps)
+
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Record":
         steps = [

@@ -19,12 +19,6 @@ PUBLIC = "93.184.216.34 172.32.0.1 2606:2800:220::1 ::ffff:93.184.216.34 64:ff9b
 
 
 @pytest.fixture
-def web():
-    with LoopbackWeb() as web:
-        yield web
-
-
-@pytest.fixture
 def unlisted():
     with LoopbackWeb() as web:
         web.add("/diary", "Diary", "This page is nobody's business.")

@@ -37,12 +37,6 @@ PAGES = {
 }
 
 
-@pytest.fixture
-def web():
-    with LoopbackWeb() as web:
-        yield web
-
-
 @pytest.fixture(autouse=True)
 def answers(monkeypatch):
     """Each engine's answer, by host: a page, a status, or None to stall.

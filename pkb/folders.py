@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from pkb.content import Content, one_line
@@ -55,13 +54,8 @@ class Folders:
             if not _storable(str(root)):
                 raise UsageError(f"The name of {one_line(str(root))} is not UTF-8. Rename it.")
         with self._db.transaction():
-            followed = self._db.column("SELECT path FROM roots")
-            skipped = self._db.column("SELECT path FROM files WHERE problem NOT NULL")
             for root in roots:
-                # Naming a file, or a folder for the first time, brings back what was forgotten.
-                if root.is_file() or str(root) not in followed:
-                    for path in filter(partial(within, roots=[str(root)]), skipped):
-                        self._db.rows("DELETE FROM files WHERE path = ?", path)
+                self._clear_problems(str(root))
                 self._db.insert(
                     "roots",
                     key=["path"],
@@ -69,12 +63,10 @@ class Folders:
                     is_folder=root.is_dir(),
                     device=str(root.stat().st_dev),
                 )
-        return self.sync(progress, only=[str(root) for root in roots], retry=True)
+        return self.sync(progress, only=[str(root) for root in roots])
 
-    def sync(
-        self, progress: Progress | None = None, *, only: Sequence[str] = (), retry: bool = False
-    ) -> Changes:
-        """Follow edits, renames and deletions. `retry` reads skipped files again."""
+    def sync(self, progress: Progress | None = None, *, only: Sequence[str] = ()) -> Changes:
+        """Follow edits, renames and deletions."""
         listing = self._list(only)
         known = {row[0]: _File(*row[1:]) for row in self._db.rows("SELECT * FROM files")}
         changes = Changes(missing=listing.unreachable)
@@ -90,9 +82,7 @@ class Folders:
             file = known.get(path)
             if file is None and not _storable(path):
                 changes.skipped[one_line(path)] = "its name is not UTF-8"
-            elif file is None or (
-                file.problem != FORGOTTEN and (file.stamp != current or (retry and file.problem))
-            ):
+            elif file is None or (file.problem != FORGOTTEN and file.stamp != current):
                 due.append(path)
             elif file.problem:
                 changes.skipped[path] = file.problem
@@ -138,6 +128,18 @@ class Folders:
     def is_current(self, path: str) -> bool:
         """Whether the file is as it was when it was read."""
         return bool(self._db.value("SELECT stamp FROM files WHERE path = ?", path) == stamp(path))
+
+    def _clear_problems(self, root: str) -> None:
+        """Have what was skipped read again. What was forgotten comes back only by its own name:
+        the file's, or that of a folder that was forgotten whole.
+        """
+        rows = self._db.rows("SELECT path, problem FROM files WHERE instr(path, ?) = 1", root)
+        problems = {path: problem for path, problem in rows if within(path, [root])}
+        followed = self._db.rows("SELECT 1 FROM roots WHERE path = ? AND is_folder", root)
+        named = not followed and all(problems.values())
+        for path, problem in problems.items():
+            if problem and (named or problem != FORGOTTEN):
+                self._db.rows("DELETE FROM files WHERE path = ?", path)
 
     def _list(self, only: Sequence[str]) -> Listing:
         listing = Listing()

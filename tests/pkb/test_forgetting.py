@@ -128,3 +128,12 @@ def test_a_name_that_is_both_a_note_and_a_folder_is_refused(quoth, vault, pkb, m
 def test_a_page_is_forgotten_by_the_address_that_it_was_added_with(quoth, bridge):
     quoth("add", f"{bridge}?utm_source=x")
     assert quoth("forget", f"{bridge}?utm_source=x").status == 0
+
+
+def test_naming_a_folder_around_a_forgotten_file_does_not_bring_it_back(quoth, vault, pkb):
+    secret = vault("work/secret.md", SECRET)
+    vault("work/public.md", PUBLIC)
+    quoth("add", vault.path)
+    quoth("forget", secret)
+    assert "quokkafish" not in quoth("How does the vault open?", "--with", secret.parent).out
+    assert pkb.documents.at(str(secret)) is None

@@ -1,5 +1,6 @@
 """Bytes to text, as a browser would do it."""
 
+import codecs
 import re
 
 import turbohtml
@@ -11,6 +12,10 @@ _CONTROL = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]|\0{8}")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # in text saved from a terminal
 _SAMPLE = 4096
 
+codecs.register_error(
+    "stray", lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end)  # type: ignore[attr-defined]
+)
+
 
 def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) -> str:
     """The text in `data`. `charset` is the one that a server declared."""
@@ -18,9 +23,23 @@ def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) ->
     evidence = data if is_html else data.replace(b"<", b" ")
     document = turbohtml.parse(evidence, encoding=charset, detect_encoding=True, positions=False)
     text = data.decode(f"whatwg-{document.encoding}".lower(), "replace")
+    if not (text.isascii() or str(document.encoding).startswith("UTF")):
+        text = _mended(text, data)
     if len(_CONTROL.findall(text, 0, _SAMPLE)) > 1 + min(len(text), _SAMPLE) // 50:
         raise Unreadable("it is binary data, not text")
     return _COLOUR.sub("", text.removeprefix("\ufeff"))
+
+
+def _mended(text: str, data: bytes) -> str:
+    """One stray byte makes every detector take UTF-8 for an older encoding."""
+    import ftfy
+
+    valid = data.decode("utf-8", "ignore")
+    strays, sound = len(data) - len(valid.encode()), len(valid.encode()) - len(valid)
+    if 0 < strays * 8 <= sound:  # ftfy leaves some Polish garbled
+        return data.decode("utf-8", "stray")
+    # It cannot undo a guess of GBK, which is what Russian, Greek and Arabic get.
+    return ftfy.fix_encoding(data.decode("sloppy-windows-1252") if 0 < strays <= sound else text)
 
 
 def declared_charset(content_type: str) -> str | None:

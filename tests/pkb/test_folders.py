@@ -129,3 +129,31 @@ def test_a_report_saved_into_the_vault_does_not_become_evidence(quoth, vault, na
     quoth("What is the code?", "--with", vault.path, "--out", vault.path / name)
     assert "written by Quoth" in quoth("sync").out
     assert len(quoth("list", "--kind", "file", "--json").json) == 1
+
+
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\xff"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We met at the café.",
+        "Мост был открыт в 1932 году.",
+        "Η γέφυρα άνοιξε το 1932.",
+        "يحدث المد مرتين في اليوم.",
+        "Zażółć gęślą jaźń, Łódź.",
+        "这座大桥于1932年建成。",
+    ],
+)
+def test_one_stray_byte_does_not_garble_the_rest_of_a_note(pkb, vault, text, stray):
+    file = vault("a.md", text.encode() + b" It" + stray + b"s so.")
+    pkb.add(file)
+    assert pkb.documents.at(str(file)).text == f"{text} It{stray.decode('cp1252')}s so."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("The log shows cafÃ© for café.", "utf-8"), ("Er sagte „Gruß“ und ging über.", "cp1252")],
+)
+def test_text_that_only_looks_garbled_is_left_alone(pkb, vault, text, encoding):
+    file = vault("a.md", text.encode(encoding))
+    pkb.add(file)
+    assert pkb.documents.at(str(file)).text == text

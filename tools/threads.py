@@ -5,8 +5,10 @@ import contextvars
 import signal
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar, TypeVarTuple
+
+from pkb.cancelling import stop_requested
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
@@ -15,11 +17,13 @@ _Result = TypeVar("_Result")
 async def in_thread(fn: Callable[[*_Arguments], _Result], *args: *_Arguments) -> _Result:
     """Like `asyncio.to_thread`, but on a daemon thread, so that Ctrl-C never waits for `fn`.
 
-    Cancelling abandons the call: it runs on, and its outcome is dropped.
+    Cancelling stops the call at its next `checkpoint`, and its outcome is dropped.
     """
     future: Future[_Result] = Future()
+    stop = threading.Event()
 
     def call() -> None:
+        stop_requested.set(stop)
         if future.set_running_or_notify_cancel():
             try:
                 future.set_result(fn(*args))
@@ -29,7 +33,10 @@ async def in_thread(fn: Callable[[*_Arguments], _Result], *args: *_Arguments) ->
                 future.set_exception(error)
 
     threading.Thread(target=contextvars.copy_context().run, args=(call,), daemon=True).start()
-    return await asyncio.wrap_future(future)
+    try:
+        return await asyncio.wrap_future(future)
+    finally:
+        stop.set()
 
 
 def run_blocking(work: Coroutine[Any, Any, _Result]) -> _Result:
@@ -59,6 +66,8 @@ def run_blocking(work: Coroutine[Any, Any, _Result]) -> _Result:
     try:
         if ours:
             signal.signal(signal.SIGTERM, terminate)
+        while not wait([outcome], timeout=0.1).done:
+            pass  # on Windows, Ctrl-C cannot interrupt a wait that has no timeout
         return outcome.result()
     finally:
         if not outcome.done():

@@ -1,5 +1,6 @@
 """PDF files: the lines on each page, and where they stand."""
 
+import atexit
 import ctypes
 import math
 import re
@@ -10,6 +11,7 @@ from statistics import median
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
+from pkb.cancelling import checkpoint
 from pkb.content import Content, one_line
 from pkb.errors import Unreadable
 from pkb.readers import layout
@@ -17,9 +19,11 @@ from pkb.readers.limits import MAX_PDF_PAGES
 from pkb.readers.pdflines import Line, Span, repaired, resumed, resumes
 from pkb.readers.reflow import raised
 
-# pdfium is not thread-safe, even across documents. Everything is closed before the lock is
-# released, so that no finalizer calls into it later.
-_LOCK = threading.Lock()
+# pdfium is not thread-safe, even across documents. The lock is held for a page at a time, so that
+# a long file holds up no other. Everything is closed under it, so that no finalizer calls pdfium.
+_LOCK = threading.RLock()
+# pypdfium2 unloads the library at exit, which would crash a thread that is still inside it.
+atexit.register(_LOCK.acquire)
 
 _PLACEHOLDER = re.compile(r"\(?(?:anonymous|unknown|unspecified)\)?", re.IGNORECASE)
 _DIGIT = re.compile(r"[−–+-]?\d")
@@ -32,11 +36,21 @@ _NO_TITLE = re.compile(
 
 
 def read(data: bytes) -> Content:
-    with _LOCK, closing(_open(data)) as document:
-        if len(document) > MAX_PDF_PAGES:
-            raise Unreadable(f"it has more than {MAX_PDF_PAGES:,} pages")
+    with _LOCK:
+        document = _open(data)
+        length = len(document)
         title, author = (_metadata(document, key) for key in ("Title", "Author"))
-        pages = [_lines(document, index) for index in range(len(document))]
+    try:
+        if length > MAX_PDF_PAGES:
+            raise Unreadable(f"it has more than {MAX_PDF_PAGES:,} pages")
+        pages = []
+        for index in range(length):
+            checkpoint()
+            with _LOCK:
+                pages.append(_lines(document, index))
+    finally:
+        with _LOCK:
+            document.close()
     blocks = layout.blocks(pages)
     if not blocks:
         raise Unreadable("it has no text (a scan needs OCR first)")

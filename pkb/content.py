@@ -1,10 +1,19 @@
 """What a reader makes of a file or a page."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 BlockKind = Literal["prose", "heading", "row", "code"]
+# What a block is, where it is not the body of the text.
+Role = Literal["", "abstract", "references", "contents", "annotation", "comment", "teaser"]
+
+_CAVEATS = {
+    "annotation": "an annotation",
+    "comment": "a reader’s comment",
+    "teaser": "the teaser of a page behind a paywall",
+}
 
 # Controls, lone surrogates, soft hyphens, zero-width spaces, direction overrides and tag
 # characters: each can drive a terminal, or make text read otherwise than it is stored.
@@ -16,6 +25,30 @@ _LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 
 
 @dataclass(frozen=True)
+class Locator:
+    """Where a block stands in its source. A reader fills in what the format has."""
+
+    page: int = 0  # physical, from 1
+    label: str = ""  # the page's printed number, where that differs
+    headings: tuple[str, ...] = ()  # the outermost first; a heading's own path ends with itself
+    unit: str = ""  # in a format with no pages: "slide 3", "sheet Costs, row 4", "00:12:05"
+    table: int = 0  # from 1, in the document
+    row: int = 0  # from 1, in the table
+    caption: str = ""  # the table's, with its line of units
+    role: Role = ""
+    ocr: bool = False
+
+    @property
+    def place(self) -> str:
+        """How a citation names it: "p. 3", "slide 2" or the nearest heading, and any caveat."""
+        where = self.unit or next(reversed(self.headings), "")
+        if self.page:
+            where = f"p. {self.label} (PDF page {self.page})" if self.label else f"p. {self.page}"
+        caveats = [_CAVEATS.get(self.role), "read by OCR" if self.ocr else ""]
+        return ", ".join(filter(None, [where, *caveats]))
+
+
+@dataclass(frozen=True)
 class Block:
     """A paragraph or list item (`prose`), a heading, a table row or a code block.
 
@@ -24,7 +57,15 @@ class Block:
 
     text: str
     kind: BlockKind = "prose"
-    place: str = ""  # "p. 3", or the nearest heading
+    locator: Locator = Locator()
+
+
+@dataclass(frozen=True)
+class Reader:
+    """What read a document. A file is read again when its reader's version rises."""
+
+    name: str = ""
+    version: int = 0
 
 
 @dataclass(frozen=True)
@@ -36,11 +77,14 @@ class Content:
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     links: tuple[tuple[str, str], ...] = ()  # (anchor text, absolute http(s) URL)
+    properties: Mapping[str, Sequence[str]] = field(default_factory=dict)  # as in front matter
+    unread_pages: tuple[int, ...] = ()  # physical pages that show a picture and have no text
+    reader: Reader = Reader()
 
 
 def section(place: str) -> str:
     """The place if it is a heading, and nothing if it is a page number."""
-    return "" if re.fullmatch(r"p\. \d+", place) else place
+    return "" if re.match(r"p\. \S+(?:$|,| \(PDF)", place) else place
 
 
 def printable(text: str) -> str:

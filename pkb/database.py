@@ -1,5 +1,6 @@
 """The SQLite file: opening it, migrating it, and writing to it without losing anything."""
 
+import json
 import os
 import sqlite3
 import threading
@@ -12,7 +13,7 @@ from typing import Any
 from pkb.errors import QuothError
 
 APPLICATION_ID = int.from_bytes(b"Quot")
-FORMAT = 1
+FORMAT = 2
 WAIT_SECONDS = 60  # for another process's write
 
 
@@ -103,7 +104,7 @@ class Database:
         # Only here: sqlite-utils takes longer to import than most commands take to run.
         import sqlite_utils
 
-        from pkb.migrations import migrations
+        from pkb.schema import migrations
 
         db = sqlite_utils.Database(self._connection, execute_plugins=False)
         if os.name == "posix" and not self.path.stat().st_size:
@@ -129,3 +130,7 @@ class Database:
             yield
         except sqlite3.DatabaseError as error:
             raise QuothError(f"Cannot use the PKB at {self.path}: {error}.") from error
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from pkb.clock import day
-from pkb.content import Block, BlockKind, one_line, printable
+from pkb.content import Block, BlockKind, Locator, one_line, printable
 from pkb.report import Citation
 from pkb.sentences import sentence_ends
 
@@ -26,7 +26,7 @@ class Span(NamedTuple):
     start: int
     end: int
     kind: BlockKind
-    place: str
+    locator: Locator
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Document:
             if block.start >= end:
                 break
             found += [
-                Sentence(self, left, right, block.kind, block.place)
+                Sentence(self, left, right, block.kind, block.locator)
                 for left, right in _split(self.text, block, self.language)
                 if left < end and right > start
             ]
@@ -87,7 +87,11 @@ class Sentence:
     start: int
     end: int
     kind: BlockKind
-    place: str
+    locator: Locator = field(compare=False)
+
+    @property
+    def place(self) -> str:
+        return self.locator.place
 
     @property
     def text(self) -> str:
@@ -132,7 +136,7 @@ def lay_out(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
         text = printable(block.text).strip() if block.kind == "code" else one_line(block.text)
         if text:
             texts.append(text)
-            spans.append(Span(start, start + len(text), block.kind, one_line(block.place)))
+            spans.append(Span(start, start + len(text), block.kind, block.locator))
             start += len(text) + 2
     return "\n\n".join(texts), spans
 

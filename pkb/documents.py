@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pkb import spans
 from pkb.clock import now
 from pkb.content import Content, one_line, printable
-from pkb.database import Database
+from pkb.database import Database, compact_json
 from pkb.document import Document, Kind, Span, digest, lay_out, passages, ref_of
 from pkb.errors import Unreadable, UsageError
 from pkb.walk import absolute
@@ -45,10 +46,9 @@ class Documents:
         indexed = {
             "title": title,
             "snapshot": digest(text),
-            "tags": _json(list(dict.fromkeys(tags))),
-            "aliases": _json(aliases),
-            "blocks": _json(blocks),
-        }
+            "tags": compact_json(list(dict.fromkeys(tags))),
+            "aliases": compact_json(aliases),
+        } | dict(zip(("blocks", "locators"), spans.pack(blocks), strict=True))
         code, time = language(text), now()
         with self._db.transaction():
             old = next(
@@ -65,6 +65,9 @@ class Documents:
                 author=one_line(content.author)[:TITLE_CHARS],
                 published=one_line(content.published),
                 language=code,
+                properties=compact_json(dict(content.properties)),
+                reader=content.reader.name,
+                reader_version=content.reader.version,
                 changed=old["changed"] if old and same else time,
                 checked=time,
                 **indexed,
@@ -190,13 +193,13 @@ class Documents:
         """Remembered, since a run asks for the same book once for each sentence that it shows."""
         if body := self._bodies.get((id, changed)):
             return body
-        for text, blocks in self._db.rows(
-            "SELECT text, blocks FROM documents, snapshots WHERE id = ? AND hash = ? "
+        for text, blocks, locators in self._db.rows(
+            "SELECT text, blocks, locators FROM documents, snapshots WHERE id = ? AND hash = ? "
             "AND snapshot = hash",
             id,
             snapshot,
         ):
-            body = text, [Span(*block) for block in json.loads(blocks)]
+            body = text, spans.unpack(blocks, locators)
             recent = [*self._bodies.items()][-REMEMBERED:]
             self._bodies = dict([*recent, ((id, changed), body)])
         return body
@@ -221,7 +224,3 @@ def matching(
         conditions.append("changed > ?")
         values.append(since)
     return " AND ".join(conditions), values
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+from pkb.content import Locator
 from pkb.document import Document, Sentence, Span, digest
 from pkb.words import language
 from tools.evidence import inert
@@ -120,7 +121,7 @@ def _widen(wanted: str, sentences: Sequence[Sentence]) -> list[Sentence]:
 def _question(run: Run) -> Document:
     """The asker's words, as a source."""
     text = run.question
-    blocks = [Span(*line.span(), "prose", "") for line in re.finditer(r".+", text)]
+    blocks = [Span(*line.span(), "prose", Locator()) for line in re.finditer(r".+", text)]
     time = run.desk.started
     return Document(
         id=0,

@@ -150,4 +150,4 @@ def _finished(content: Content, fallback_title: str, *, is_note: bool) -> Conten
     title = one_line(content.title) or one_line(fallback_title)
     if not content.blocks and not (is_note and title):
         raise Unreadable("it has no text")
-    return replace(content, title=title, blocks=content.blocks or (Block(title, "heading", title),))
+    return replace(content, title=title, blocks=content.blocks or (Block(title, "heading"),))

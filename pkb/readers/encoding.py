@@ -12,9 +12,13 @@ _CONTROL = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]|\0{8}")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # in text saved from a terminal
 _SAMPLE = 4096
 
-codecs.register_error(
-    "stray", lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end)  # type: ignore[attr-defined]
-)
+
+def _stray(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("stray", _stray)
 
 
 def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) -> str:

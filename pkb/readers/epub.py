@@ -3,7 +3,7 @@
 import posixpath
 from urllib.parse import unquote
 
-from pkb.content import Block, Content
+from pkb.content import Block, Content, Locator
 from pkb.errors import Unreadable
 from pkb.readers import tree
 from pkb.readers.archive import Archive, dublin_core
@@ -30,7 +30,7 @@ def read(data: bytes, url: str = "") -> Content:
             chapter = tree.parse(decode(markup, "utf-8"))
             links |= {address: text for text, address in tree.links(chapter.iter("a"), "")}
             # A long chapter is often split over several files, with one heading.
-            blocks += tree.blocks(chapter, blocks[-1].place if blocks else "")
+            blocks += tree.blocks(chapter, blocks[-1].locator if blocks else Locator())
     return Content(
         next(iter(dublin_core(package, "title")), ""),
         tuple(blocks),

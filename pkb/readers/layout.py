@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 
-from pkb.content import Block, BlockKind
+from pkb.content import Block, BlockKind, Locator
 from pkb.readers.pdflines import Joiner, Line, Span, without_running_heads
 from pkb.readers.reflow import BULLET, NUMBERED, are_fields, ends_sentence
 from pkb.readers.tables import labelled
@@ -186,7 +186,7 @@ def _paged(paragraph: _Paragraph, joiner: Joiner) -> Iterator[Block]:
     """A block for each page of a paragraph. A sentence belongs to the page that it starts on."""
     page = paragraph.lines[0].page
     if paragraph.row:
-        yield Block(paragraph.row, "row", f"p. {page}")
+        yield Block(paragraph.row, "row", Locator(page))
         return
     texts: list[str] = []
     for number, lines in groupby(paragraph.lines, lambda line: line.page):
@@ -196,8 +196,8 @@ def _paged(paragraph: _Paragraph, joiner: Joiner) -> Iterator[Block]:
             texts = [text[bullet.end() if bullet else 0 :]]
         elif (end := _SENTENCE_END.search(text)) and end.end() < len(text):
             head = joiner.join([*texts, text[: end.end()].strip()])
-            yield Block(head, paragraph.kind, f"p. {page}")
+            yield Block(head, paragraph.kind, Locator(page))
             texts, page = [text[end.end() :]], number
         else:
             texts.append(text)
-    yield Block(joiner.join(texts), paragraph.kind, f"p. {page}")
+    yield Block(joiner.join(texts), paragraph.kind, Locator(page))

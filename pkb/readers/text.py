@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pkb.content import Block, Content, one_line, printable
+from pkb.content import Block, Content, Locator, one_line, printable
 from pkb.readers.reflow import BULLET, reflow
 from pkb.readers.tables import labelled
 
@@ -14,11 +14,11 @@ _MAX_HEADING = 100
 
 def read(source: str) -> Content:
     blocks = []
-    place = ""
+    place = Locator()
     for passage in re.split(r"\n(?:[^\S\n]*\n)+", printable(source)):
         lines = [line for line in passage.split("\n") if line.strip()]
         if heading := _take_heading(lines):
-            place = heading
+            place = Locator(headings=(heading,))
             blocks.append(Block(heading, "heading", place))
         blocks += _blocks([line for line in lines if not _RULE.fullmatch(line)], place)
     return Content("", tuple(blocks))
@@ -37,7 +37,7 @@ def _take_heading(lines: list[str]) -> str:
     return ""
 
 
-def _blocks(lines: list[str], place: str) -> Iterator[Block]:
+def _blocks(lines: list[str], place: Locator) -> Iterator[Block]:
     rows = [[cell.strip() for cell in line.strip(" ").split("\t")] for line in lines]
     is_table = len(rows) > 1 and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
     if is_table and all(len(cell) > 2 or cell.isalpha() for cell in rows[0]):

@@ -6,7 +6,7 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml import etree
 
-from pkb.content import Block, BlockKind, one_line, printable
+from pkb.content import Block, BlockKind, Locator, one_line, printable
 from pkb.readers.reflow import raised, reflow
 from pkb.readers.tables import Cell, row_texts
 
@@ -25,6 +25,7 @@ BLOCKS = HEADINGS | _tags(
 )
 UNSEEN = _tags("annotation annotation-xml head noscript rp rt script style template title")
 
+_NOWHERE = Locator()
 _SIGNS = frozenset("↑↩¶#§")
 _NUMBERING = re.compile(r"pagebreak|\b(?:l|line|page)-?n(?:um|umber|o)\b")
 _BREAK = "\u2028"
@@ -48,13 +49,13 @@ def parse(markup: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
-def blocks(root: Element, place: str = "") -> list[Block]:
+def blocks(root: Element, place: Locator = _NOWHERE) -> list[Block]:
     """The text under `root`, in order. `place` holds until the first heading."""
     spell_out(root)
     found = []
     for kind, text in _walk(root):
         if one_line(text):
-            place = text if kind == "heading" else place
+            place = Locator(headings=(text,)) if kind == "heading" else place
             found.append(Block(text, kind, place))
     return found
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from pkb.content import Block
+from pkb.content import Block, Locator
 from pkb.errors import Unreadable
 from pkb.readers import MAX_TEXT_BYTES, MAX_UNPACKED_BYTES, read_bytes, read_file
 
@@ -163,15 +163,15 @@ def test_pdf_sentences_survive_line_ends_hyphens_footnotes_and_page_breaks(read)
     first = [*furniture(1), (72, 725, 16, "Findings"), *body, (72, 90, 7, "1 A footnote.")]
     second = furniture(2) + lines("London for printing. Then the committee went home for a year.")
     assert read("a.pdf", pdf(first, second)).blocks == (
-        Block("Findings", "heading", "p. 1"),
+        Block("Findings", "heading", Locator(1)),
         Block(
             "A well-known result was confirmed by a second, careful measurement in the winter. "
             "Afterwards nobody could doubt that the well-known result would stand, and so it was "
             "sent by the society to London for printing.",
-            place="p. 1",
+            locator=Locator(1),
         ),
-        Block("Then the committee went home for a year.", place="p. 2"),
-        Block("1 A footnote.", place="p. 1"),
+        Block("Then the committee went home for a year.", locator=Locator(2)),
+        Block("1 A footnote.", locator=Locator(1)),
     )
 
 
@@ -219,7 +219,7 @@ def test_a_word_file_loses_no_heading_footnote_table_or_equation(read):
         "The proof.",
         "Draft",
     ]
-    assert content.blocks[1].place == "Life"
+    assert content.blocks[1].locator.place == "Life"
 
 
 def test_a_book_is_read_in_order_with_its_notes(read):

@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from pkb.content import Block
+from pkb.content import Block, Locator
 from pkb.errors import Unreadable
 from pkb.readers import read_bytes, read_markdown
 
@@ -49,7 +49,9 @@ def test_list_items_callouts_and_footnotes_are_blocks_of_their_own():
 def test_a_heading_is_the_place_of_what_follows_and_code_keeps_its_lines():
     content = read_markdown("# Top\n\n## Use\n```py\nif a:\n    b['<c>']  #x\n```", "Fallback")
     assert content.title == "Top"
-    assert content.blocks[-1] == Block("if a:\n    b['<c>']  #x", "code", "Use")
+    assert content.blocks[-1] == Block(
+        "if a:\n    b['<c>']  #x", "code", Locator(headings=("Use",))
+    )
     assert content.tags == ()
 
 
@@ -79,7 +81,7 @@ def test_front_matter_gives_metadata_and_a_quotable_row():
 )
 def test_a_title_stays_as_it_was_typed(title):
     content = read_markdown(f"---\ntitle: {title}\ntags: [2024, 2024-01-02]\n---\n", "Fallback")
-    assert content.blocks == (Block(title, "heading", title),)
+    assert content.blocks == (Block(title, "heading"),)
     assert content.tags == ("2024", "2024-01-02")
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pkb.content import Block
+from pkb.content import Block, Locator
 from pkb.errors import Unreadable
 from pkb.readers import read_bytes, read_file
 
@@ -55,12 +55,12 @@ def test_headings_rows_lists_and_code_keep_their_shape(layout, filler):
         "<pre><code>def run():\n    return 1</code></pre>"
     )
     assert read(page(layout.format(body))).blocks[-6:] == (
-        Block("People", "heading", "People"),
-        Block("It had 10³ “gears”.", "prose", "People"),
-        Block("Name: Ada; Born: 1815", "row", "People"),
-        Block("First item", "prose", "People"),
-        Block("Call `run()` next", "prose", "People"),
-        Block("def run():\n    return 1", "code", "People"),
+        Block("People", "heading", Locator(headings=("People",))),
+        Block("It had 10³ “gears”.", "prose", Locator(headings=("People",))),
+        Block("Name: Ada; Born: 1815", "row", Locator(headings=("People",))),
+        Block("First item", "prose", Locator(headings=("People",))),
+        Block("Call `run()` next", "prose", Locator(headings=("People",))),
+        Block("def run():\n    return 1", "code", Locator(headings=("People",))),
     )
 
 

@@ -1,4 +1,4 @@
--- Format 1. It is released: change the format by adding a migration in migrations.py.
+-- Format 1. It is released: change the format by adding a migration in __init__.py.
 
 CREATE TABLE snapshots (
     hash TEXT PRIMARY KEY, -- SHA-256 of the text, as UTF-8

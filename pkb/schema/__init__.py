@@ -1,0 +1,45 @@
+"""The steps from an empty file to today's format. Add one, and raise `database.FORMAT`.
+
+`Database` runs them in one transaction, so a file is never left between two formats.
+"""
+
+import json
+import re
+from pathlib import Path
+
+import sqlite_utils
+
+from pkb.database import compact_json
+
+migrations = sqlite_utils.Migrations("quoth")
+
+
+@migrations()
+def format_1(db: sqlite_utils.Database) -> None:
+    _run(db, "format_1.sql")
+
+
+@migrations()
+def format_2(db: sqlite_utils.Database) -> None:
+    _run(db, "format_2.sql")
+    for (id,) in db.execute("SELECT id FROM documents").fetchall():
+        (blocks,) = db.execute("SELECT blocks FROM documents WHERE id = ?", [id]).fetchone()
+        sql = "UPDATE documents SET blocks = ?, locators = ? WHERE id = ?"
+        db.execute(sql, [*_with_locators(blocks), id])
+
+
+def _with_locators(blocks: str) -> tuple[str, str]:
+    """Format 1 had a place for each block: "p. 3", a heading or nothing."""
+    places: dict[str, int] = {}
+    spans = [[*span, places.setdefault(place, len(places))] for *span, place in json.loads(blocks)]
+    locators: list[dict[str, object]] = []
+    for place, index in places.items():
+        page = re.fullmatch(r"p\. ([0-9]{1,6})", place)
+        locators.append({"page": int(page[1])} if page else {"headings": [index]} if place else {})
+    return compact_json(spans), compact_json({"names": list(places), "locators": locators})
+
+
+def _run(db: sqlite_utils.Database, script: str) -> None:
+    # `executescript` would commit, and a crash could then leave half a schema.
+    for statement in Path(__file__).with_name(script).read_text("utf-8").split(";\n"):
+        db.execute(statement)

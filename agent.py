@@ -25,6 +25,7 @@ from tools.adding import attach
 from tools.desk import Ask, Desk
 from tools.drafting import is_an_answer
 from tools.extractive import research_keylessly, salvage
+from tools.intro import without_thinking
 from tools.model.endings import Ending
 from tools.opening import opening
 from tools.plans.deep import DEEP_DOLLARS, research_in_depth
@@ -111,6 +112,7 @@ async def perform(run: Run, role: Role, prompt: str | Awaitable[str], limits: Li
 
     async def on_prose(text: str) -> str | None:
         nonlocal reminded
+        text = without_thinking(text)
         reminder = f"Nobody sees that reply. Call {role.closing_tool} now."
         if role.closing_tool == "write_report" and is_an_answer(text):
             try:  # taking it as it is saves a call
@@ -132,6 +134,7 @@ async def perform(run: Run, role: Role, prompt: str | Awaitable[str], limits: Li
         finished=lambda: run.status != "running",
         on_call=on_call,
         on_prose=on_prose,
+        on_warning=run.distrust,
     ).hold(prompt)
     if ending.kind == "prose" and role.closing_tool:
         ending = Ending("lasting", f"The model stopped without calling {role.closing_tool}.")
@@ -154,13 +157,17 @@ class _Inquiry:
         earlier = None
         if follow_up:
             earlier = desk.pkb.reports.named("last" if follow_up is True else follow_up)
+            if earlier.private:
+                desk.private_texts += [earlier.topic, earlier.report.question]
+            else:
+                desk.typed += [earlier.thread]
         await in_thread(desk.sync)
         given = await attach(run, options.get("with_", ()))
         key = None
         if not (earlier or given):
             key = replay_key(run.goal, desk.model, offline=desk.web.offline, deep=deep)
         may_replay = options.get("replay", True) and not desk.web.fresh
-        if key and may_replay and (stored := replayable(desk, key)):
+        if key and may_replay and (stored := replayable(desk, run.goal, key)):
             run.conclude("answered")
             age = f"This is the stored report from {ago(stored.report.created)}."
             return self._result(stored.report, stored.ref, age, engine="replay")
@@ -195,7 +202,11 @@ class _Inquiry:
         reports = self.run.desk.pkb.reports
         try:
             id = reports.put(
-                report, replay_key=key, valid_hours=self.run.valid_hours, following=earlier
+                report,
+                replay_key=key,
+                valid_hours=self.run.valid_hours,
+                offline=self.run.desk.web.offline,
+                following=earlier,
             )
         except QuothError as error:  # a full disk must not cost the user what they have paid for
             return self._result(report, message=f"The report could not be stored. {error}")
@@ -237,9 +248,8 @@ def _open_desk(options: Options) -> Desk:
     return Desk(
         PKB(options.get("db"), offline=offline),
         model=options.get("model"),
-        limits=limits.but(
-            options.get("max_steps"), options.get("max_cost"), options.get("max_seconds")
-        ),
+        limits=limits.but(options.get("max_steps"), options.get("max_cost")),
+        seconds=options.get("max_seconds"),
         offline=offline,
         fresh=options.get("fresh", False),
         ask=options.get("ask", user.ask if user.is_present() else None),

@@ -8,7 +8,7 @@ from typing import Any
 from eval.model import Request
 
 SONNET, HAIKU = 2.0, 0.10  # dollars for a million input tokens
-WRITE, READ = 1.25, 0.1  # times the price, for the five-minute cache
+WRITE, READ = 1.25, 0.05  # times the price, for the five-minute cache
 LOOK_BACK = 20  # blocks, the breakpoint included
 MINIMUM = 512  # tokens in a prefix, for Sonnet 5.5 and Haiku 5.5
 OLDER_MINIMUM = 1024  # for Sonnet 5

@@ -10,8 +10,9 @@ from driver.progress import Watcher
 from driver.rendering import print_report
 from driver.terminal import print_json, remark, say
 from pkb.report import Report
+from pkb.settings import read_settings
 from tools import user
-from tools.model.providers import EXTRACTIVE, TURN_ON
+from tools.model.providers import EXTRACTIVE, how_to_turn_on
 from tools.result import Result
 
 _EXIT = {"answered": DONE, "partial": DONE, "failed": FAILED}
@@ -67,7 +68,9 @@ def _print_closing(result: Result, arguments: Namespace) -> None:
         if result.message:
             say(result.message, " --fresh asks again." * (result.engine == "replay"))
         if result.report.model == EXTRACTIVE:
-            say((f"Extractive report. {TURN_ON}", "yellow"))
+            # A run that was cut short gives an extractive report too, though it had a model.
+            advice = "" if result.engine == "claude" else how_to_turn_on(read_settings())
+            say((f"Extractive report. {advice}", "yellow"))
     elif result.status == "needs_clarification":
         say(("Quoth needs to know more: ", "bold"), result.message or "")
         say("Ask again, with the answer in your question.")

@@ -100,7 +100,8 @@ def _show_document(pkb: PKB, document: Document, arguments: Namespace) -> None:
         fields = {name: value for name, value in vars(document).items() if name != "blocks"}
         fields |= {"id": document.ref, "text": text}
         print_json(
-            fields | {"versions": [*map(vars, versions)], "citations": [*map(vars, citations)]}
+            fields
+            | {"versions": [*map(vars, versions)], "citations": [c.as_dict() for c in citations]}
         )
         return
     say((document.title, "bold"))

@@ -32,7 +32,9 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        # Windows gives a file or a pipe its old code page, which has no "≥".
+        encoding = stream.encoding if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -3,14 +3,16 @@
 import tempfile
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
+from importlib.util import find_spec
 from pathlib import Path
 
 from driver.cli import DONE, FAILED
 from driver.terminal import print_json, say, short_path
 from pkb import PKB, QuothError
+from pkb.errors import UsageError
 from pkb.settings import env_files, read_settings
 from tools.desk import Desk
-from tools.model.providers import TURN_ON
+from tools.model.providers import how_to_turn_on
 from tools.threads import in_thread, run_blocking
 from tools.usage import Limits, count
 from tools.web.errors import SearchUnavailable
@@ -32,7 +34,10 @@ def doctor(arguments: Namespace) -> int:
 async def _examine(arguments: Namespace) -> list[tuple[str, bool, str]]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         # The other checks must not depend on the user's database, which may be the broken part.
-        scratch = PKB(Path(folder, "pkb.db"), offline=arguments.offline)
+        try:
+            scratch = PKB(Path(folder, "pkb.db"), offline=arguments.offline)
+        except QuothError as error:
+            return [("database", False, str(error))]
         checks: dict[str, Callable[[], Awaitable[str]]] = {
             "database": lambda: in_thread(_database, arguments.db),
             "embedding": lambda: in_thread(_embedding, scratch),
@@ -54,6 +59,8 @@ def _database(path: str | None) -> str:
         pkb = PKB(path)
         with pkb.db.transaction():  # which also shows that it can be written to
             verdict = pkb.db.value("PRAGMA quick_check(1)")
+    except UsageError:
+        raise
     except QuothError as error:
         raise QuothError(f"{error} {advice}") from error
     if verdict != "ok":
@@ -65,6 +72,8 @@ def _database(path: str | None) -> str:
 def _embedding(pkb: PKB) -> str:
     if pkb.embedding_model == "none":
         return "Turned off, so search goes by keyword only."
+    if not find_spec("onnxruntime"):
+        return "ONNX Runtime has no build for this platform, so search goes by keyword only."
     if not pkb.vectors:
         raise QuothError(
             f"{pkb.embedding_model} cannot be loaded, so search goes by keyword only. Run this "
@@ -91,13 +100,18 @@ async def _model(pkb: PKB, model: str | None) -> str:
     desk = Desk(pkb, model=model, traced=False)
     if desk.provider is None:
         where = short_path(str(env_files()[0]))
-        return f"None is set up, so reports are extractive. {TURN_ON} It can go in {where}."
+        return (
+            f"Reports are extractive. {how_to_turn_on(read_settings())} Settings can go in {where}."
+        )
     from tools.model.conversation import Conversation
 
-    conversation = Conversation(
-        desk, "Reply with OK.", [], ONE_REQUEST, lambda: False, effort="low"
-    )
-    ending = await conversation.hold("OK?")
-    if ending.kind not in ("prose", "cost"):
-        raise QuothError(ending.text)
-    return f"{desk.model} answered, through {desk.provider.name}."
+    provider = desk.provider
+    limits = ONE_REQUEST.but(seconds=desk.limits.seconds if provider.is_local else None)
+    names = list(dict.fromkeys([provider.model, provider.checker]))
+    for name in names:
+        conversation = Conversation(desk, "Reply with OK.", [], limits, lambda: False, name, "low")
+        ending = await conversation.hold("OK?")
+        if ending.kind not in ("prose", "cost"):
+            role = "" if name == provider.model else f"{name}, which checks each answer, failed. "
+            raise QuothError(role + ending.text)
+    return f"{' and '.join(names)} answered, through {provider.name}."

@@ -4,7 +4,7 @@ import re
 from argparse import Namespace
 
 from driver.cli import DONE
-from driver.terminal import print_json, say
+from driver.terminal import print_json, remark, say
 from pkb import PKB
 from pkb.document import Document
 from pkb.report import Report
@@ -29,7 +29,8 @@ def export(arguments: Namespace) -> int:
             name += f" ({document.ref})"
         taken.add(name.casefold())
         path = arguments.folder / f"{name}.md"
-        write_keeping_old(path, _markdown(pkb, document))
+        if kept := write_keeping_old(path, _markdown(pkb, document)):
+            remark(f"Replaced {path}, which differed. What was in it is kept as {kept.name}.")
         written.append(str(path))
     if arguments.json:
         print_json(written)

@@ -1,5 +1,6 @@
 """The commands that change what is stored: add, sync, note and forget."""
 
+import os
 import sys
 from argparse import Namespace
 from dataclasses import asdict
@@ -90,6 +91,8 @@ def forget(arguments: Namespace) -> int:
     else:
         on_disk = any(entry.kind == "file" for entry in plan.targets)
         say(f"Forgot {what}.", " Your own files are untouched." * on_disk)
+    for entry in plan.spared[:NAMED]:
+        remark(f"Your note {entry.id} ({entry.title}) had some of that text first, and keeps it.")
     return DONE
 
 
@@ -114,8 +117,22 @@ def _finish(pkb: PKB, changes: Changes, arguments: Namespace) -> None:
         for folder in changes.missing:
             say(("Missing ", "yellow"), f"{short_path(folder)}: what was read from it is kept.")
         numbers = {k: v if isinstance(v, int) else len(v) for k, v in asdict(changes).items()}
+        del numbers["passed_over"]
         summary = ", ".join(f"{number:,} {name}" for name, number in numbers.items() if number)
         say(f"{summary}." if summary else "There are no files to read. `quoth add PATH` adds some.")
+        if changes.passed_over and "names" in arguments:
+            _print_passed_over(changes.passed_over)
     sys.stdout.flush()
     with bar("Indexing by meaning (Ctrl-C is safe; `quoth sync` resumes)") as progress:
         pkb.embed(progress)
+
+
+def _print_passed_over(reasons: dict[str, str]) -> None:
+    say("Passed over (name one to add it all the same):")
+    for reason in dict.fromkeys(reasons.values()):
+        paths = [path for path in reasons if reasons[path] == reason]
+        folders = sum(path.endswith(os.sep) for path in paths)
+        numbers = {"file": len(paths) - folders, "folder": folders}
+        what = " and ".join(count(number, kind) for kind, number in numbers.items() if number)
+        examples = ", ".join(map(short_path, paths[:2])) + (", …" if len(paths) > 2 else "")
+        say(f"{what}: {reason} ", (f"({examples})", "dim"), lead="  ")

@@ -1,10 +1,11 @@
 """`quoth mcp`: the agent's own six tools over stdio, for a client that brings the model."""
 
+import asyncio
 from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from claude_agent_sdk import SdkMcpTool, create_sdk_mcp_server
+from claude_agent_sdk import SdkMcpTool
 from mcp.server.stdio import stdio_server
 
 from driver.cli import DONE
@@ -16,6 +17,7 @@ from tools import formats
 from tools.desk import Desk
 from tools.evidence import Evidence
 from tools.model.providers import EXTRACTIVE
+from tools.model.server import tool_server
 from tools.roles import RESEARCHER, prompt
 from tools.run import Run
 from tools.threads import run_blocking
@@ -34,8 +36,9 @@ async def _serve(pkb: PKB, offline: bool) -> None:
     # One connection outlives many chats, and a new chat has not seen what an old one was sent.
     run = Run(desk, "", "", Evidence(pkb, resend=True), any_url=True, checks_meaning=False)
     tools = toolkit(run)
-    served = [_served(run, tools[name]) for name in RESEARCHER.tools]
-    server = create_sdk_mcp_server("quoth", tools=served)["instance"]
+    writing = asyncio.Lock()
+    served = [_served(run, tools[name], writing) for name in RESEARCHER.tools]
+    server = tool_server(served)["instance"]
     server.instructions = f"{prompt('mcp')}\n\n{prompt('report')}"
     try:
         async with stdio_server() as (incoming, outgoing):
@@ -44,17 +47,21 @@ async def _serve(pkb: PKB, offline: bool) -> None:
         await desk.close("mcp", "closed")
 
 
-def _served(run: Run, tool: SdkMcpTool[Any]) -> SdkMcpTool[Any]:
+def _served(run: Run, tool: SdkMcpTool[Any], writing: asyncio.Lock) -> SdkMcpTool[Any]:
     async def handle(arguments: Json) -> Json:
-        # Only a heading for the report: `asked` stays empty, as these are not the user's words.
-        run.goal = one_line(str(arguments.get("question", "")))
-        if tool.name.endswith("search"):  # it may be another chat by now
-            run.draft, run.warnings = None, []
-        result = await tool.handler(arguments)
-        run.observations.clear()
-        if tool.name == "write_report" and run.report:
-            result["content"][0]["text"] = _accept(run)
-        return result
+        if tool.name != "write_report":
+            if tool.name.endswith("search") and not writing.locked():  # it may be another chat
+                run.draft, run.warnings = None, []
+            result = await tool.handler(arguments)
+            run.observations.clear()
+            return result
+        async with writing:
+            # Only a heading for the report: `asked` stays empty, as these are not the user's words.
+            run.goal = one_line(str(arguments.get("question", "")))
+            result = await tool.handler(arguments)
+            if run.report:
+                result["content"][0]["text"] = _accept(run)
+            return result
 
     schema = tool.input_schema
     if tool.name == "write_report" and isinstance(schema, dict):

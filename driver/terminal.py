@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -55,7 +56,10 @@ def short_path(source: str) -> str:
     """A path from the current or the home folder, where it lies in one."""
     path = Path(source)
     if path.is_absolute():
-        for base, prefix in ((Path.cwd(), ""), (Path.home(), "~")):
+        bases = [(Path.home(), "~")]
+        with suppress(OSError):  # the current folder may have been deleted
+            bases.insert(0, (Path.cwd(), ""))
+        for base, prefix in bases:
             if path.is_relative_to(base) and base.parent != base:
                 return str(prefix / path.relative_to(base))
     return source

@@ -10,7 +10,6 @@ from driver.rendering import NUMBER
 from driver.terminal import Part, print_json, remark, say
 from pkb import PKB, QuothError
 from pkb.errors import UsageError
-from pkb.readers.encoding import decode
 from pkb.report import Report
 from tools import formats
 from tools.desk import errand
@@ -65,9 +64,13 @@ def verify(arguments: Namespace) -> int:
 def _read(path: Path) -> formats.Shared:
     format = formats.format_of(path)
     try:
-        return formats.parse(decode(path.read_bytes()), format)
+        return formats.parse(path.read_bytes().decode(), format)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise QuothError(
+            f"{path} fails verification. It is not UTF-8, as Quoth wrote it."
+        ) from error
     except QuothError as error:
         raise QuothError(f"{path} fails verification. {error}") from error
 

@@ -97,7 +97,12 @@ class Stall:
     """A reply that starts, and then sends nothing more."""
 
 
-Reply = str | Call | Sequence[str | Call] | Failure | Stall
+@dataclass(frozen=True)
+class Refusal:
+    """A reply that the provider's safety filter has stopped."""
+
+
+Reply = str | Call | Sequence[str | Call] | Failure | Stall | Refusal
 Script = Callable[[Request], Reply]
 
 
@@ -110,6 +115,10 @@ class LoopbackModel(LoopbackServer):
 
     def __init__(self, script: Script) -> None:
         self.script = script
+        self.context: int | None = (
+            None  # tokens; past it, it drops the rest silently, as Ollama does
+        )
+        self.cached_tokens = 0  # billed on top, as read from the cache
         self.requests: list[Request] = []
         self._closing = threading.Event()
 
@@ -122,7 +131,7 @@ class LoopbackModel(LoopbackServer):
         return {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": "scripted-model-key"}
 
     def handle(self, request: BaseHTTPRequestHandler) -> None:
-        if request.command != "POST" or not request.path.split("?")[0].endswith("/v1/messages"):
+        if request.command != "POST" or request.path.split("?")[0] != "/v1/messages":
             respond(request, 404, b"{}", "application/json")
             return
         body = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
@@ -137,7 +146,13 @@ class LoopbackModel(LoopbackServer):
             respond(request, 200, start, "text/event-stream", {"Content-Length": "100000"})
             self._closing.wait()
         else:
-            message = _message(received, [reply] if isinstance(reply, str | Call) else reply)
+            message: dict[str, Any]
+            if isinstance(reply, Refusal):
+                message = _message(received, []) | {"stop_reason": "refusal"}
+            else:
+                message = _message(received, [reply] if isinstance(reply, str | Call) else reply)
+            message["usage"]["input_tokens"] = min(received.tokens, self.context or received.tokens)
+            message["usage"]["cache_read_input_tokens"] = self.cached_tokens
             if body.get("stream"):
                 respond(request, 200, b"".join(map(_event, _stream(message))), "text/event-stream")
             else:

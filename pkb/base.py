@@ -1,7 +1,7 @@
 """The PKB as a whole: its parts, and search across them."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from pkb.folders import Changes, Folders, Progress
 from pkb.history import History
 from pkb.notes import Notes
 from pkb.pages import Pages
+from pkb.paths import absolute
 from pkb.reports import Reports
 from pkb.search import CANDIDATES, find_passages
 from pkb.settings import EMBEDDING_MODEL, default_database, read_settings
@@ -38,8 +39,8 @@ class PKB:
     def __init__(self, path: str | Path | None = None, *, offline: bool = False) -> None:
         """With `offline`, an embedding model that is not on this machine is not downloaded."""
         settings = read_settings()
-        self.path = Path(path or settings.get("QUOTH_DB") or default_database()).expanduser()
-        self.path = self.path.absolute()
+        path = path or settings.get("QUOTH_DB") or default_database()
+        self.path = Path(absolute(path, resolve=False))
         self.db = Database(self.path)
         self.documents = Documents(self.db)
         self.folders = Folders(self.db)
@@ -93,6 +94,17 @@ class PKB:
             self.folders.sync()
             hits = self._search(query, limit, kinds, tag)
         return hits
+
+    def own_passages_with(self, terms: Sequence[str]) -> Iterator[str]:
+        """Passages of the user's files and notes that have these terms close together."""
+        near = " ".join(f'"{term}"' for term in terms)
+        for id, start, end in self.db.rows(
+            "SELECT d.id, start, end FROM passage_terms(?) t JOIN passages p ON p.id = t.rowid "
+            "JOIN documents d ON d.id = document_id WHERE kind IN ('file', 'note') LIMIT 200",
+            f"NEAR({near}, {4 * len(terms)})",
+        ):
+            if document := self.documents.get(id):
+                yield f"{document.title}\n{document.text[start:end]}"
 
     def _search(self, query: str, limit: int, kinds: Sequence[Kind], tag: str | None) -> list[Hit]:
         depth = max(CANDIDATES, limit * 2)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 BlockKind = Literal["prose", "heading", "row", "code"]
 # What a block is, where it is not the body of the text.
@@ -37,6 +37,15 @@ class Locator:
     caption: str = ""  # the table's, with its line of units
     role: Role = ""
     ocr: bool = False
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Locator":
+        return cls(**{**fields, "headings": tuple(fields.get("headings", ()))})
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields that are set, as JSON has them."""
+        fields = vars(self) | {"headings": list(self.headings)}
+        return {name: value for name, value in fields.items() if value}
 
     @property
     def place(self) -> str:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pkb.errors import QuothError
+from pkb.errors import QuothError, UsageError
 
 APPLICATION_ID = int.from_bytes(b"Quot")
 FORMAT = 2
@@ -22,7 +22,13 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.traces = path.with_name(f"{path.stem}-traces")
         self._local = threading.local()
+        if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING
+            raise UsageError(
+                f"Quoth needs SQLite 3.35 or newer, and this Python has {sqlite3.sqlite_version}. "
+                "Use a newer Python, such as one that `uv` installs."
+            )
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():

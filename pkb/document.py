@@ -64,8 +64,8 @@ class Document:
             ]
         return found
 
-    def locate(self, quotation: str) -> list["Sentence"]:
-        """The whole sentences that read exactly so, if there are any.
+    def locate(self, quotation: str, headings: Sequence[str] = ()) -> list["Sentence"]:
+        """The whole sentences that read exactly so, under these innermost headings, if any do.
 
         "It is safe." is not found in "Nobody says that It is safe.".
         """
@@ -74,9 +74,20 @@ class Document:
             end = start + len(quotation)
             found = self.sentences(start, end)
             if found and (found[0].start, found[-1].end) == (start, end):
-                return found
+                path = found[0].locator.headings
+                if not headings or path[-len(headings) :] == tuple(headings):
+                    return found
             start = self.text.find(quotation, start + 1)
         return []
+
+    def find(self, citation: Citation) -> list["Sentence"]:
+        """A quotation as this copy has it. The same words under another heading are not it."""
+        if (
+            citation.snapshot == self.snapshot
+            and self.text[citation.start : citation.end] == citation.text
+        ):
+            return self.sentences(citation.start, citation.end)
+        return self.locate(citation.text, citation.headings)
 
 
 @dataclass(frozen=True)
@@ -126,6 +137,7 @@ def cite(sentences: Sequence[Sentence]) -> Citation:
         end=sentences[-1].end,
         published=document.published,
         author=document.author,
+        locator=first.locator,
     )
 
 

@@ -1,8 +1,10 @@
 """Storing documents, with their snapshots and their keyword index."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pkb import spans
@@ -11,7 +13,7 @@ from pkb.content import Content, one_line, printable
 from pkb.database import Database, compact_json
 from pkb.document import Document, Kind, Span, digest, lay_out, passages, ref_of
 from pkb.errors import Unreadable, UsageError
-from pkb.walk import absolute
+from pkb.paths import absolute, named_by
 from pkb.words import language, terms
 
 TITLE_CHARS = 300
@@ -97,19 +99,26 @@ class Documents:
             id = self._db.value("SELECT id FROM documents WHERE id = ?", int(number[1]))
         elif name == "last":
             id = self._db.value("SELECT max(document_id) FROM reports")
-        for source in (
-            name,
-            absolute(name),
-            note_source("note", name),
-            note_source("agent-note", name),
-        ):
+        sources = [name, note_source("note", name), note_source("agent-note", name)]
+        with suppress(UsageError):  # with the current folder gone, a name can be no path
+            sources.insert(1, absolute(name))
+        for source in sources:
             id = id or self._db.value("SELECT id FROM documents WHERE source = ?", source)
         id = id or self._db.value("SELECT document_id FROM redirects WHERE url = ?", name)
+        if id is None and os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113
+            id = next(iter(self.files_named(name).values()), None)
         if id is None:
             if name == "last":
                 raise UsageError("There is no report yet. Ask a question first.")
             raise UsageError(f"Nothing in the PKB is called {name!r}. `quoth list` shows the ids.")
         return int(id)
+
+    def files_named(self, name: str) -> dict[str, int]:
+        """The id of each file that is at this path or in this folder, by its stored path."""
+        ids = dict(
+            map(tuple, self._db.rows("SELECT source, id FROM documents WHERE kind = 'file'"))
+        )
+        return {path: ids[path] for path in named_by(name, ids)}
 
     def entries(
         self, kinds: Sequence[Kind] = (), tag: str | None = None, limit: int | None = None

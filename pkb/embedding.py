@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from pkb.settings import mend_proxy_variables
+
 DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"
 MAX_TOKENS = 256
 HUB_SECONDS = 4
@@ -97,6 +99,7 @@ def _locate(repository: str, file: str, download: bool) -> str:
         return str(cached)
     if not download:
         raise FileNotFoundError("it is not downloaded yet, and this run is offline")
+    mend_proxy_variables()
     # With no network the download would retry for minutes, where this fails at once.
     hub.get_hf_file_metadata(hub.hf_hub_url(repository, file), timeout=HUB_SECONDS)
     return hub.hf_hub_download(repository, file)

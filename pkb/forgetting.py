@@ -1,7 +1,9 @@
 """Removing a document's text from the file for good, wherever it was copied to."""
 
 import json
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -10,15 +12,17 @@ from pkb.database import Database
 from pkb.document import QUOTABLE, ref_of
 from pkb.documents import Documents, Entry, note_source
 from pkb.errors import UsageError
-from pkb.folders import FORGOTTEN, within
+from pkb.folders import FORGOTTEN
+from pkb.folders.roots import Roots
 from pkb.notes import Notes
+from pkb.paths import absolute, within
 from pkb.reports import Reports
-from pkb.walk import absolute
 
 REDACTED = "[forgotten]"
 WITHDRAWN = "The introduction was removed, along with a source that it drew on."
 # A shorter sentence in someone's note is more likely their own words than a copy.
 COPIED_CHARS = 30
+GOAL_CHARS = 200  # of a question, in its trace
 _LAYOUT = r"[\s*_`~=>\[\]]"  # a copy may be wrapped or marked up otherwise than its source
 
 
@@ -28,6 +32,7 @@ class Forgetting:
 
     targets: list[Entry]
     quoting: list[Entry]  # reports and notes that hold their text
+    spared: list[Entry]  # the user's notes that had some of the same sentences first
     folder: str | None
     sentences: frozenset[str]
 
@@ -35,23 +40,25 @@ class Forgetting:
 def plan(db: Database, name: str) -> Forgetting:
     """`name` is what `Documents.identify` takes, or a folder that was added."""
     documents = Documents(db)
-    folder = absolute(printable(name))
-    files = db.rows("SELECT id, source FROM documents WHERE kind = 'file'")
-    ids = [id for id, path in files if path != folder and within(path, [folder])]
-    is_root = db.rows("SELECT 1 FROM roots WHERE path = ? AND is_folder", folder)
-    is_folder = bool(name.strip()) and bool(ids or is_root)
-    if not is_folder:
+    folder, ids = _folder_named(db, printable(name))
+    if folder is None:
         ids = [documents.identify(name)]
     elif note := documents.at(note_source("note", name)):
         raise UsageError(f"{name} is both a note and a folder. Say {note.ref}, or {folder}.")
 
     chosen = json.dumps(ids)
     citing = "FROM citations WHERE document_id IN (SELECT value FROM json_each(?))"
-    texts = db.column(f"SELECT text {citing}", chosen)
+    written = "(SELECT min(changed) FROM documents WHERE id IN (owner_id, document_id))"
+    texts = list(map(tuple, db.rows(f"SELECT text, {written} {citing}", chosen)))
     for id in ids:
         if (document := documents.get(id)) and document.kind in QUOTABLE:
-            texts += [sentence.text for sentence in document.sentences()]
-    sentences = frozenset(_bare(text) for text in texts if len(text) >= COPIED_CHARS)
+            texts += [(sentence.text, document.changed) for sentence in document.sentences()]
+    first_seen: dict[str, str] = {}
+    for text, time in sorted(texts, key=lambda dated: dated[1]):
+        if len(text) >= COPIED_CHARS:
+            first_seen.setdefault(_bare(text), time)
+    originals = _originals(db, first_seen, chosen)
+    sentences = frozenset(first_seen).difference(*originals.values())
     quoting = set(db.column(f"SELECT owner_id {citing}", chosen))
     versions = "SELECT document_id FROM note_versions, json_each(cites) cited WHERE cited.value IN"
     quoting.update(db.column(f"{versions} (SELECT value FROM json_each(?))", chosen))
@@ -64,9 +71,37 @@ def plan(db: Database, name: str) -> Forgetting:
     return Forgetting(
         targets=documents.describe(ids),
         quoting=documents.describe(sorted(quoting.difference(ids))),
-        folder=folder if is_folder else None,
+        spared=documents.describe(sorted(originals)),
+        folder=folder,
         sentences=sentences,
     )
+
+
+def _folder_named(db: Database, name: str) -> tuple[str | None, list[int]]:
+    """The real path and the documents' ids, if the name is that of a folder with either."""
+    with suppress(UsageError):  # with the current folder gone, a name can be no path
+        folder, files = absolute(name), Documents(db).files_named(name)
+        is_file = os.path.isfile(folder) or folder in map(os.path.realpath, files)  # noqa: PTH113
+        in_a_root = os.path.isdir(folder) and within(folder, Roots(db).paths())  # noqa: PTH112
+        is_root = db.rows("SELECT 1 FROM roots WHERE path = ? AND is_folder", folder)
+        if name.strip() and not is_file and (files or is_root or (in_a_root and os.sep in name)):
+            return folder, list(files.values())
+    return None, []
+
+
+def _originals(db: Database, first_seen: dict[str, str], doomed: str) -> dict[int, set[str]]:
+    """By note: the sentences that the user wrote there before the PKB saw them anywhere else."""
+    found: dict[int, set[str]] = {}
+    for id, text, written in db.rows(
+        "SELECT d.id, v.title || char(10) || text, written FROM note_versions v JOIN documents d "
+        "ON d.id = document_id WHERE kind = 'note' "
+        "AND d.id NOT IN (SELECT value FROM json_each(?))",
+        doomed,
+    ):
+        bare = _bare(text)
+        if theirs := {s for s, time in first_seen.items() if written <= time and s in bare}:
+            found.setdefault(id, set()).update(theirs)
+    return found
 
 
 def forget(db: Database, forgetting: Forgetting) -> None:
@@ -75,7 +110,10 @@ def forget(db: Database, forgetting: Forgetting) -> None:
     """
     documents = Documents(db)
     doomed = [documents.identify(entry.id) for entry in forgetting.targets]
+    questions = [stored.report.question for id in doomed if (stored := Reports(db).get(id))]
     with db.transaction():
+        for question in questions:
+            db.rows("UPDATE reports SET topic = '' WHERE topic = ?", question)
         for entry in forgetting.quoting:
             id = documents.identify(entry.id)
             if entry.kind == "report":
@@ -89,9 +127,10 @@ def forget(db: Database, forgetting: Forgetting) -> None:
             db.rows("UPDATE files SET problem = ? WHERE path = ?", FORGOTTEN, entry.source)
         _drop_tasks(db, forgetting)
         db.rows("DELETE FROM searches")  # queries and titles can hold the text too
-        if forgetting.folder and db.rows("SELECT 1 FROM roots WHERE path = ?", forgetting.folder):
-            _unfollow(db, forgetting.folder)
+        if forgetting.folder:
+            Roots(db).forget(forgetting.folder)
         documents.drop_unused_snapshots(db.column("SELECT hash FROM snapshots"))
+    _clear_traces(db, questions, forgetting.sentences)
     db.scrub()
 
 
@@ -103,7 +142,8 @@ def _amend_report(db: Database, id: int, doomed: list[int], sentences: frozenset
         id,
         json.dumps(doomed),
     )
-    report = reports.named(ref_of(id)).report
+    stored = reports.named(ref_of(id))
+    report = stored.report
     kept = tuple(citation for citation in report.citations if citation.kind != "question")
     amended = replace(
         report,
@@ -113,7 +153,7 @@ def _amend_report(db: Database, id: int, doomed: list[int], sentences: frozenset
         gaps=(),
         status="partial" if kept else "no_evidence",
     )
-    reports.put(amended, replacing=id)
+    reports.put(amended, offline=stored.private, replacing=id)
 
 
 def _amend_note(db: Database, id: int, source: str, sentences: frozenset[str]) -> None:
@@ -133,14 +173,27 @@ def _drop_tasks(db: Database, forgetting: Forgetting) -> None:
             db.rows("DELETE FROM tasks WHERE id = ?", id)
 
 
-def _unfollow(db: Database, folder: str) -> None:
-    others = [root for root in db.column("SELECT path FROM roots") if not within(root, [folder])]
-    db.rows(
-        "DELETE FROM roots WHERE path NOT IN (SELECT value FROM json_each(?))", json.dumps(others)
-    )
-    for path in db.column("SELECT path FROM files"):
-        if not within(path, others):
-            db.rows("DELETE FROM files WHERE path = ?", path)
+def _clear_traces(db: Database, questions: list[str], sentences: frozenset[str]) -> None:
+    """The first line of a trace holds the start of its question. So does that of each replay."""
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, text.casefold()))
+
+    # A question grows by the user's answers to the model, each on a line of its own.
+    asked = {
+        letters("\n".join(lines[:count])[:GOAL_CHARS])
+        for lines in (question.split("\n") for question in questions)
+        for count in range(1, len(lines) + 1)
+    }
+    for trace in db.traces.glob("*.jsonl"):
+        with suppress(ValueError, FileNotFoundError), trace.open("r+", encoding="utf-8") as file:
+            start = json.loads(file.readline())
+            goal = start.get("goal", "")
+            if goal and (letters(goal) in asked or _redact(goal, sentences) != goal):
+                rest = file.read()
+                file.seek(0)
+                file.write(json.dumps(start | {"goal": REDACTED}, ensure_ascii=False) + "\n" + rest)
+                file.truncate()
 
 
 def _redact(text: str, sentences: frozenset[str]) -> str:

@@ -1,8 +1,10 @@
 """A report, and the citations that back it."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from pkb.content import Locator, section
 
 Status = Literal["answered", "partial", "no_evidence", "needs_clarification", "failed"]
 
@@ -28,6 +30,17 @@ class Citation:
     end: int
     published: str = ""  # YYYY-MM-DD, where the source gives it
     author: str = ""
+    locator: Locator = field(default=Locator(), compare=False)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """What it stands under. A citation from format 1 knows only the nearest heading."""
+        if self.locator != Locator():
+            return self.locator.headings
+        return (self.place,) if section(self.place) else ()
+
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | {"locator": self.locator.as_dict()}
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,6 @@ class Report:
             "intro": self.intro,
             "bullets": self.bullets,
             "sources": self.sources,
-            "citations": [asdict(citation) for citation in self.citations],
+            "citations": [citation.as_dict() for citation in self.citations],
             "gaps": list(self.gaps),
         }

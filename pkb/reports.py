@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pkb.citations import Citations
@@ -21,6 +22,7 @@ class StoredReport:
     topic: str  # for a follow-up, the question that began the thread
     valid_hours: float
     outdated: str | None  # when a live check found a quotation gone from its source
+    private: bool  # it, or an earlier question of its thread, was asked offline
 
     @property
     def ref(self) -> str:
@@ -44,6 +46,7 @@ class Reports:
         *,
         replay_key: str | None = None,
         valid_hours: float = 0,
+        offline: bool = False,
         following: StoredReport | None = None,
         replacing: int | None = None,
     ) -> int:
@@ -64,6 +67,7 @@ class Reports:
                 replay_key=replay_key,
                 topic=(following.topic or following.report.question) if following else "",
                 valid_hours=valid_hours,
+                private=offline or bool(following and following.private),
             )
             if any(citation.kind == "question" for citation in report.citations):
                 self._documents.keep_snapshot(report.question)
@@ -81,7 +85,9 @@ class Reports:
                 model=row["model"],
                 created=row["created"],
             )
-            return StoredReport(id, report, row["topic"], row["valid_hours"], row["outdated"])
+            return StoredReport(
+                id, report, row["topic"], row["valid_hours"], row["outdated"], bool(row["private"])
+            )
         return None
 
     def named(self, name: str) -> StoredReport:
@@ -93,9 +99,10 @@ class Reports:
         ids = self._db.column("SELECT document_id FROM reports ORDER BY document_id")
         return [stored for id in ids if (stored := self.get(id))]
 
-    def latest(self, replay_key: str) -> StoredReport | None:
-        id = self._db.value("SELECT max(document_id) FROM reports WHERE replay_key = ?", replay_key)
-        return self.get(id) if id else None
+    def with_key(self, replay_key: str) -> Iterator[StoredReport]:
+        """The latest first."""
+        sql = "SELECT document_id FROM reports WHERE replay_key = ? ORDER BY document_id DESC"
+        return filter(None, map(self.get, self._db.column(sql, replay_key)))
 
     def mark(self, id: int, *, outdated: bool) -> None:
         sql = "UPDATE reports SET outdated = ? WHERE document_id = ?"

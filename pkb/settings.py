@@ -43,3 +43,10 @@ def read_settings() -> dict[str, str]:
 
 def default_database() -> Path:
     return platformdirs.user_data_path("quoth") / "pkb.db"
+
+
+def mend_proxy_variables() -> None:
+    """GNOME writes `socks://`, which each of the HTTP libraries in use refuses."""
+    for name, value in list(os.environ.items()):
+        if name.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks://", "socks5://", 1)

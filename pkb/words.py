@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cache, lru_cache
 from itertools import chain
 
@@ -14,6 +14,7 @@ import Stemmer
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = r"\p{L}\p{N}\p{M}"
 _WORD = regex.compile(rf"[[{_LETTER}]--[{_UNSPACED}]]+|[[{_LETTER}]&&[{_UNSPACED}]]+", regex.V1)
+_WORD_OR_CHARACTER = regex.compile(_WORD.pattern.removesuffix("+"), regex.V1)
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _ACCENT = regex.compile("[\u0300-\u036f]")
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
@@ -39,10 +40,22 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_of, text.split())))
 
 
+def words(text: str) -> list[tuple[tuple[int, int], str]]:
+    """Each word's span and term, in order. In a script with no spaces, each character is one."""
+    return [
+        (found.span(), term)
+        for found in _WORD_OR_CHARACTER.finditer(text)
+        for term in _terms_of(found[0])[:1]
+    ]
+
+
+def function_words(language: str) -> Set[str]:
+    return _ENGLISH if language == "en" else _foreign().get(language, set())
+
+
 def keywords(query: str) -> list[str]:
     """The distinct terms of a query, less its function words unless it has no others."""
-    code = language(query)
-    skipped = _ENGLISH if code == "en" else _foreign().get(code, set())
+    skipped = function_words(language(query))
     kept = [
         term
         for word in _WORD.findall(query)

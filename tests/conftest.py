@@ -2,6 +2,7 @@ import io
 import json
 import os
 import runpy
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -136,6 +137,8 @@ def spawn(tmp_path):
 
     def start(*arguments, python=("-m", "driver"), **options):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        # A shell that runs the tests in the background hands down an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         command = [sys.executable, *python, *map(str, arguments)]
         processes.append(
             subprocess.Popen(command, text=True, **{"cwd": tmp_path} | pipes | options)

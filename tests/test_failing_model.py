@@ -1,18 +1,22 @@
 """Limits, API failures, signals and providers."""
 
+import asyncio
 import json
 import os
 import signal
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from agent import agent
+from benchmarks import prices
 from eval.environment import closed_port
-from eval.model import Failure, Stall, call
-from eval.scripts import in_turn, quoting
-from tools.model import seal
+from eval.model import Failure, Refusal, Stall, call
+from eval.scripts import in_turn, quoting, with_check
+from tools.model import seal, support
+from tools.threads import run_blocking
 
 QUESTION = "When did the Arden Bridge open?"
 SEARCH = call("web_search", query=QUESTION)
@@ -192,3 +196,73 @@ def test_a_cloud_is_called_in_its_own_way(web, settings, path, authorization):
 def test_naming_a_model_with_no_key_is_an_error_and_not_a_switch(quoth):
     outcome = quoth(QUESTION, "--model", "claude-opus-5-6")
     assert outcome.status == 2 and "ANTHROPIC_API_KEY" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("status", "reason", "wrong"),
+    [
+        (429, "You have reached your monthly spend cap", "in a minute"),
+        (500, "model requires more system memory (9 GiB)", "overloaded"),
+        (404, "No endpoints found that support tool use", "has no model"),
+        (401, "This key expired on Monday", "reached"),
+        (402, "This request requires more credits", "reached"),
+    ],
+)
+def test_an_error_gives_the_providers_own_reason_and_no_guess(model, status, reason, wrong):
+    model(lambda request: Failure(status, reason))
+    message = agent.run(QUESTION).message
+    assert reason in message and wrong not in message
+
+
+def test_a_safety_refusal_is_called_one_and_no_other_model_is_swapped_in(model):
+    server = model(lambda request: Refusal())
+    message = agent.run(QUESTION).message
+    assert message.startswith("The model refused") and "reached" not in message
+    assert {request.body["model"] for request in server.requests} == {"claude-sonnet-5-6"}
+
+
+@pytest.mark.parametrize("ending", ["/v1", "/v1/", "/"])
+def test_a_base_url_may_end_in_v1_and_no_call_asks_for_a_huge_reply(model, bridge, ending):
+    server = model(quoting("1932"))
+    os.environ["ANTHROPIC_BASE_URL"] += ending
+    assert agent.run(QUESTION).status == "answered"
+    assert {request.body["max_tokens"] for request in server.requests} == {16_000}
+
+
+def test_a_local_model_may_be_silent_for_the_whole_time_limit(model, bridge, monkeypatch):
+    monkeypatch.setattr(seal, "SILENCE_SECONDS", 1)
+    monkeypatch.setattr(support, "LIMITS", support.LIMITS.but(seconds=1))
+    answer = with_check(quoting("1932"))
+    model(lambda request: time.sleep(1.5) or answer(request), checked=False)
+    result = agent.run(QUESTION, model="llama3")
+    assert (result.status, result.report.gaps, result.usage.model_calls) == ("answered", (), 3)
+    assert json.loads(Path(result.trace).read_text().splitlines()[0])["seconds"] == 1800
+
+
+@pytest.mark.parametrize("context", [4096, None])
+def test_a_local_server_that_drops_part_of_the_conversation_is_noticed(model, vault, context):
+    book = vault("book.md", "\n\n".join(f"Moss covers stone {n} by the wall." for n in range(2000)))
+    reads = [call("pkb_fetch", id="d1", part=part) for part in (2, 3, 4)]
+    model(in_turn(reads, quoting("stone 1 "))).context = context
+    report = agent.run("Summarise this", with_=book, model="llama3").report
+    assert str(report.gaps).count("OLLAMA_CONTEXT_LENGTH") == bool(context)
+
+
+def test_a_blocking_call_never_waits_without_a_timeout_which_windows_cannot_interrupt(monkeypatch):
+    waits, wait = [], threading.Condition.wait
+
+    def watched(condition, timeout=None):
+        if threading.current_thread() is threading.main_thread():
+            waits.append(timeout)
+        return wait(condition, timeout)
+
+    monkeypatch.setattr(threading.Condition, "wait", watched)
+    run_blocking(asyncio.sleep(0.25))
+    assert waits[-1] is not None
+
+
+def test_the_benchmarks_price_a_cache_read_as_the_cli_bills_it(model):
+    model(lambda request: call("write_report", intro="", bullets=[])).cached_tokens = 100_000
+    usage = agent.run(QUESTION).usage
+    read = usage.cached_input_tokens * prices.SONNET * prices.READ / 1e6
+    assert read < usage.total_cost_usd < read * 1.5

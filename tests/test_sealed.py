@@ -11,6 +11,7 @@ from agent import agent
 from eval.environment import sealed_environment
 from eval.model import LoopbackModel, call
 from eval.scripts import in_turn
+from eval.web import LoopbackWeb
 
 GIVE_UP = call("write_report", intro="", bullets=[])
 TOOLS = {"pkb_search", "pkb_fetch", "web_search", "web_fetch", "save_note", "write_report"}
@@ -107,8 +108,23 @@ def test_python_cannot_leave_loopback_here_or_in_a_child(event, process):
     )
 
 
-def test_the_sdks_own_process_goes_to_the_proxy_for_any_host_not_exempted(model, web):
-    server = model(lambda request: GIVE_UP)
-    os.environ.update(NO_PROXY="", HTTP_PROXY=web.url, HTTPS_PROXY=web.url)
+def test_the_sdks_own_process_goes_to_the_proxy_for_any_host_not_exempted(web):
+    os.environ.update(
+        NO_PROXY="",
+        HTTP_PROXY=web.url,
+        HTTPS_PROXY=web.url,
+        ANTHROPIC_BASE_URL="http://model.example",
+    )
     assert agent.run("Anything?").status == "failed"
-    assert web.requests and server.requests == []
+    assert web.requests and all(r.startswith("http://model.example/") for r in web.requests)
+
+
+def test_a_model_a_searxng_and_a_page_on_this_machine_are_never_reached_through_a_proxy(
+    model, bridge
+):
+    model()
+    with LoopbackWeb() as proxy:
+        names = ("HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "ALL_PROXY")
+        os.environ.update(dict.fromkeys(names, proxy.url), NO_PROXY="")
+        assert agent.run("When did the Arden Bridge open?").status == "answered"
+    assert proxy.requests == []

@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from pkb.document import Document
 from pkb.errors import QuothError
-from pkb.folders import Changes, Progress, within
-from pkb.walk import absolute
+from pkb.folders import Changes, Progress
 from tools.desk import Desk
 from tools.research import fetch_or_stored
 from tools.run import Run
@@ -45,10 +45,9 @@ async def attach(run: Run, names: str | Path | Sequence[str | Path]) -> list[Doc
         if is_url(name):
             documents.append(await fetch_or_stored(run, name, robots=False))
             continue
-        changes = await add(run.desk, [name])
-        root = [absolute(name)]
-        paths = sorted(e.source for e in pkb.documents.entries(["file"]) if within(e.source, root))
-        if not paths:
+        changes = await in_thread(partial(pkb.folders.add, [name], takes_new=False))
+        paths = sorted(pkb.documents.files_named(name))
+        if not any(map(pkb.documents.at, paths)):
             reason = next(iter(changes.skipped.values()), "it has no file that Quoth reads")
             raise QuothError(f"Cannot read {name}: {reason}.")
         for path, reason in list(changes.skipped.items())[:5]:

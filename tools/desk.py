@@ -13,10 +13,10 @@ from pkb.clock import now
 from pkb.errors import UsageError
 from pkb.folders import Changes
 from pkb.settings import read_settings
-from tools.model.providers import EXTRACTIVE, Provider, find_provider
+from tools.model.providers import EXTRACTIVE, Provider, find_provider, how_to_turn_on
 from tools.threads import in_thread
 from tools.trace import Listener, Trace
-from tools.usage import Limits, Usage
+from tools.usage import LOCAL_SECONDS, Limits, Usage
 from tools.web.library import Web
 
 Ask = Callable[[str], str]  # puts a question to the user, and returns their answer
@@ -37,6 +37,7 @@ class Desk:
         *,
         model: str | None = None,
         limits: Limits | None = None,
+        seconds: float | None = None,
         offline: bool = False,
         fresh: bool = False,
         ask: Ask | None = None,
@@ -48,12 +49,16 @@ class Desk:
         self.started = now()
         self.pkb = pkb
         self.provider = find_provider(settings, model)
-        self.limits = limits or Limits()
+        if seconds is None and self.provider and self.provider.is_local:
+            seconds = LOCAL_SECONDS
+        self.limits = (limits or Limits()).but(seconds=seconds)
+        self.private_texts: list[str] = []  # private, but not in the PKB's files and notes
+        self.typed: list[str] = []  # what the user typed earlier, or agreed to send
+        self._asking = asyncio.Lock()
         self.usage = Usage()
         self.metered = 0.0  # dollars as the SDK counts them, a guess for an unknown model
         self.context_tokens = 128_000  # unless the SDK knows the model
-        traces = pkb.path.with_name(f"{pkb.path.stem}-traces")
-        self.trace = Trace(traces / f"{self.id}.jsonl" if traced else None, listener)
+        self.trace = Trace(pkb.db.traces / f"{self.id}.jsonl" if traced else None, listener)
         self.web = Web(pkb, settings, self.usage, self.trace, offline=offline, fresh=fresh)
         self.ask = ask
         self.missing_folders: list[str] = []
@@ -71,7 +76,7 @@ class Desk:
 
     def require_provider(self) -> Provider:
         if self.provider is None:
-            raise UsageError("This needs a model, and none is set up. Set ANTHROPIC_API_KEY.")
+            raise UsageError(f"This needs a model. {how_to_turn_on(read_settings())}")
         return self.provider
 
     def sync(self) -> Changes:
@@ -106,7 +111,8 @@ class Desk:
         for clock in left:
             clock.reschedule(None)
         try:
-            return await in_thread(ask, question)
+            async with self._asking:
+                return await in_thread(ask, question)
         finally:
             for clock in self._clocks:
                 if clock in left:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pkb.content import printable
 from pkb.document import Sentence
 from tools.grounding import IDS, NotBacked, consecutive, ground, numbers_in, sentence_numbered
-from tools.intro import tidy, without_markers
+from tools.intro import tidy, without_markers, without_thinking
 from tools.run import Run
 
 # "[s3]", "【s3】" or "(s3)", but not "(S3)", which may be a name.
@@ -51,7 +51,9 @@ def draft(run: Run, text: str, bullets: Iterable[str] = ()) -> Draft:
         return " " + "".join(f"[{number}]" for number in made.add(sentences))
 
     # A number that the model put in brackets itself would pass for a citation.
-    text = _CITED.sub(markers, without_markers(_DOCUMENT_ID.sub("", printable(tidy(text)))))
+    text = _CITED.sub(
+        markers, without_markers(_DOCUMENT_ID.sub("", printable(tidy(without_thinking(text)))))
+    )
     made.text = re.sub(r"(\[\d+\])(?: ?\1)+", r"\1", re.sub(r"(?<=\d\]) (?=\[\d+\])", "", text))
     return made
 

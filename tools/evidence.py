@@ -25,10 +25,11 @@ class Shown:
     snapshot: str
     start: int
     step: int  # the model call whose tools showed it; 0 for the first message
+    headings: str = ""  # one a line
 
 
 class Evidence:
-    """A sentence keeps its id for as long as its document says it, edits or not."""
+    """An id names a place in a snapshot. After an edit, it follows its sentence."""
 
     def __init__(self, pkb: PKB, *, resend: bool = False) -> None:
         """With `resend`, a sentence is sent each time that it is relevant, not just once."""
@@ -39,7 +40,8 @@ class Evidence:
         self._db = sqlite3.connect("", check_same_thread=False, isolation_level=None)
         self._db.executescript(
             """CREATE TABLE shown (number INTEGER PRIMARY KEY, document_id, text, snapshot, start,
-                                   step, UNIQUE (document_id, text));
+                                   step, headings,
+                                   UNIQUE (document_id, snapshot, start));
                CREATE TABLE read (document_id UNIQUE);"""
         )
 
@@ -72,8 +74,9 @@ class Evidence:
         return not self.resend and self.number_of(sentence) is not None
 
     def number_of(self, sentence: Sentence) -> int | None:
-        sql = "SELECT number FROM shown WHERE document_id = ? AND text = ?"
-        row = self._db.execute(sql, (sentence.document.id, sentence.text)).fetchone()
+        sql = "SELECT number FROM shown WHERE document_id = ? AND snapshot = ? AND start = ?"
+        document = sentence.document
+        row = self._db.execute(sql, (document.id, document.snapshot, sentence.start)).fetchone()
         return row[0] if row else None
 
     def get(self, number: int) -> Shown | None:
@@ -92,7 +95,9 @@ class Evidence:
     def restore(self, rows: Sequence[Shown]) -> None:
         for row in rows:
             values = (row.number, row.document_id, row.text, row.snapshot, row.start)
-            self._db.execute("INSERT INTO shown VALUES (?, ?, ?, ?, ?, 0)", values)
+            self._db.execute(
+                "INSERT INTO shown VALUES (?, ?, ?, ?, ?, 0, ?)", (*values, row.headings)
+            )
             self._db.execute("INSERT OR REPLACE INTO read VALUES (?)", (row.document_id,))
 
     def current(self, shown: Shown) -> list[Sentence]:
@@ -100,15 +105,17 @@ class Evidence:
         document = self._pkb.documents.get(shown.document_id)
         if document and document.snapshot == shown.snapshot:
             return document.sentences(shown.start, shown.start + len(shown.text))
-        return document.locate(shown.text) if document else []
+        return document.locate(shown.text, shown.headings.splitlines()) if document else []
 
     def _number(self, sentence: Sentence) -> int:
         document = sentence.document
+        place = (document.id, sentence.text, document.snapshot, sentence.start)
         return self.number_of(sentence) or int(
             self._db.execute(
-                "INSERT INTO shown VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number",
-                (document.id, sentence.text, document.snapshot, sentence.start, self.step),
-            ).fetchall()[0][0]
+                "INSERT INTO shown VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                (*place, self.step, "\n".join(sentence.locator.headings)),
+            ).lastrowid
+            or 0
         )
 
 

@@ -35,6 +35,9 @@ _ABOUT_NOW = re.compile(
     r"|heute|aktuell\w*|neueste\w*|hoy|actualmente|aujourd'hui|actuellement)\b|今天|最新|现在|今日",
     re.IGNORECASE,
 )
+_ABOUT_THE_USER = re.compile(
+    r"\b(?:[Mm]y|[Oo]ur|(?:[Dd]id|[Hh]ave|[Ww]as|[Ww]ere|[Aa]m) (?:I|we))\b"
+)
 _SUMMARY_WORDS = frozenset(
     terms(
         "summarise summarize summary overview gist tldr tl dr main key point idea finding takeaway "
@@ -51,19 +54,29 @@ async def research_keylessly(
     desk, query = run.desk, in_context(run.goal, earlier)
     if given and _SUMMARY_WORDS.issuperset(keywords(run.goal)):
         return _report(run, SUMMARY, _typical(given), "answered")
-    if _ABOUT_NOW.search(run.goal) and not desk.web.offline:
-        desk.web.fresh, run.valid_hours = True, 0
     desk.embed_in_background(wait=CATCH_UP_SECONDS)
 
     ranked = rank_stored(desk.pkb, query, kinds=(), also=given)
     pages: list[Document] = []
+    about_now = _ABOUT_NOW.search(run.goal)
+    if _best(ranked) < ANSWERS and (about_now or _ABOUT_THE_USER.search(run.goal)):
+        own = rank_stored(desk.pkb, _ABOUT_NOW.sub("", query), ("file", "note"), also=given)
+        if _best(own) >= (ANSWERS if _ABOUT_THE_USER.search(run.goal) else SETTLES):
+            ranked = [] if desk.web.fresh else own
+        if ranked is own and about_now and not desk.web.offline:
+            run.warn(
+                "Your own files answer this, so the web was not searched. --fresh searches it."
+            )
     if _best(ranked) < ANSWERS:  # what the user attached comes first, if it answers at all
+        if about_now and not desk.web.offline:
+            desk.web.fresh, run.valid_hours = True, 0
         ranked = rank_stored(desk.pkb, query, quotable_kinds(run), also=given)
         run.emit("recall", best_score=round(_best(ranked), 2))
         if not desk.web.offline and (_best(ranked) < SETTLES or run.valid_hours == 0):
             kinds = quotable_kinds(run)
             try:
-                pages = list((await search_and_read(run, query)).pages.values())
+                sent = run.goal if earlier and earlier.private else query
+                pages = list((await search_and_read(run, sent)).pages.values())
             except SearchUnavailable:
                 kinds = QUOTABLE  # an old copy, with its date, beats nothing
             ranked = rank_stored(desk.pkb, query, kinds, also=[*given, *pages])

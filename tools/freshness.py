@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from pkb.clock import day
-from pkb.document import Document, Sentence
-from pkb.folders import within
+from pkb.document import Document, Sentence, cite
+from pkb.paths import within
 from tools.reading import read
 from tools.run import Run
 from tools.web.errors import FetchFailed
@@ -43,10 +43,7 @@ def as_it_stands(run: Run, quotation: Sequence[Sentence]) -> list[Sentence]:
     """The quotation in the latest copy of its source, or nothing if it is gone from there."""
     old = quotation[0].document
     new = old if old.kind == "question" else successor(run, old)
-    if new == old:
-        assert new
-        return new.sentences(quotation[0].start, quotation[-1].end)
-    return new.locate(old.text[quotation[0].start : quotation[-1].end]) if new else []
+    return new.find(cite(quotation)) if new else []
 
 
 def successor(run: Run, old: Document) -> Document | None:

@@ -96,9 +96,18 @@ def _literal(run: Run, text: str) -> list[Sentence]:
     wanted = skeleton(text).strip("-•.")
     if len(wanted) < MIN_LITERAL:
         return []
-    for shown in run.evidence.latest():  # what the model saw is what it most likely meant
-        if wanted in skeleton(shown.text) and (sentences := run.evidence.current(shown)):
-            return sentences
+    # What the model saw is what it most likely meant.
+    holders = [shown for shown in run.evidence.latest() if wanted in skeleton(shown.text)]
+    places = {
+        sentences[0]: (shown, sentences)
+        for shown in holders
+        if (sentences := run.evidence.current(shown))
+    }
+    for first, (_, sentences) in places.items():
+        twins = [f"s{shown.number}" for shown, _ in places.values() if shown.text == first.text]
+        if len(twins) > 1:
+            raise NotBacked(f"Those words are in several places. Cite one of {', '.join(twins)}.")
+        return sentences
     for document in [*run.evidence.documents(), _question(run)]:
         if wanted in skeleton(document.text) and (
             sentences := _widen(wanted, document.sentences())

@@ -11,6 +11,7 @@ from pkb.words import language
 _LINE = re.compile(r"^(?:#+ |[-*] )?(?:\d{1,2}[.)] )?(.+)$", re.MULTILINE)
 _CODE_OR_MARKER = re.compile(rf"(`[^`\n]+`)| ?{MARKER.pattern}")
 _CODE_OR_CLUTTER = re.compile(r"(`[^`]+`)|(?<![\w*])\*\*(\S(?:.*?\S)?)\*\*(?![A-Za-z\d])|\s+")
+_THINKING = re.compile(r"(`[^`\n]+`)|<(think|thinking)>.*?(?:</\2>|\Z)", re.DOTALL | re.IGNORECASE)
 _MARKERS = re.compile(r"(?:\s*\[\d+\])*\.?")
 
 
@@ -23,6 +24,7 @@ class Claim:
     words: str  # without its markers
     evidence: tuple[Citation, ...]  # what it cites, or every quotation if it cites none
     language: str
+    is_gap: bool = False
 
 
 def markers(text: str) -> list[int]:
@@ -59,6 +61,12 @@ def without(intro: str, dropped: Collection[Claim]) -> str:
         intro = tidy(re.sub(r"(?m)^(?:#+|[-*]|\d{1,2}[.)])\s*$", "", intro))
         intro = re.sub(r"(?m)^## .+(?:\n\n(?=## )|\Z)", "", intro).strip()
     return intro
+
+
+def without_thinking(text: str) -> str:
+    """Some local models write their reasoning in tags. A template may supply the opening one."""
+    text = _THINKING.sub(lambda found: found[1] or "", text)
+    return re.split(r"(?i)(?<!`)</think(?:ing)?>(?!`)", text)[-1].strip()
 
 
 def tidy(intro: str) -> str:

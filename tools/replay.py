@@ -1,27 +1,47 @@
 """Answering a repeated question with its stored report, for as long as that is still right."""
 
 import json
+import re
 import unicodedata
 
 from pkb.clock import hours_since
 from pkb.document import QUOTABLE
-from pkb.folders import within
+from pkb.paths import within
 from pkb.reports import StoredReport
 from tools.desk import Desk
 from tools.recall import rank_stored
 from tools.selection import BEARS
 
+# After one of these, a question is a question with or without its capital and its mark.
+_OPENER = re.compile(
+    r"(?:[Ww](?:hat|hen|here|hich|ho|hom|hose|hy|as|ere)|[Hh](?:ow|as|ave)|[Ii]s|[Aa]re"
+    r"|[Dd](?:o|oes|id)|[Cc](?:an|ould)|[Ss]hould)(?= )"
+)
+
 
 def replay_key(question: str, model: str, *, offline: bool, deep: bool) -> str:
-    """The same for two askings that differ only in case, spacing and closing punctuation."""
+    """What a report is looked up by. It is loose: `replayable` compares the questions closely."""
     words = unicodedata.normalize("NFC", question).casefold().rstrip(" \n?!.…？！。").split()
     return json.dumps([" ".join(words), model, offline, deep], ensure_ascii=False)
 
 
-def replayable(desk: Desk, key: str) -> StoredReport | None:
+def _wording(question: str) -> str:
+    """The question less only what cannot carry meaning: "1 Mb" is not "1 MB", nor "6?" "6!"."""
+    text = unicodedata.normalize("NFC", question)
+    if not re.search(r"[\n`\"“]|(?<!\w)['‘]", text):  # spacing counts in code and quotations
+        text = " ".join(text.split())
+    if opener := _OPENER.match(text):
+        return opener[0].lower() + re.sub(r"(?<=\w)\?$", "", text[opener.end() :])
+    return text.removesuffix("？")
+
+
+def replayable(desk: Desk, question: str, key: str) -> StoredReport | None:
     """The user's files must be in sync first."""
     pkb = desk.pkb
-    stored = pkb.reports.latest(key)
+    same = (
+        s for s in pkb.reports.with_key(key) if _wording(s.report.question) == _wording(question)
+    )
+    stored = next(same, None)
     if not stored or stored.outdated or stored.report.status != "answered":
         return None
     report = stored.report

@@ -12,7 +12,7 @@ from pkb.report import Citation, Report
 from pkb.words import NEGATIONS, keywords, language, terms
 from tools.drafting import draft, without_ids
 from tools.freshness import as_it_stands, recheck, what_changed
-from tools.intro import Claim, claims, without
+from tools.intro import Claim, claims, without, without_thinking
 from tools.inventions import invented
 from tools.numerals import plain
 from tools.run import Run
@@ -21,7 +21,7 @@ from tools.usage import count
 MAX_VALID_HOURS = 30 * 24
 NO_EVIDENCE = "Nothing that was read answers this question."
 NO_INTRO = "The quotations below are what the sources say on this."
-UNCHECKED = "The meaning of the introduction is unchecked; only its figures and quotations were."
+UNANSWERED = "Part of the question could not be answered from the sources."
 _NOT_BORNE_OUT = "a second reader found that the sentences it cites do not say this"
 
 
@@ -44,21 +44,33 @@ async def write_report(
         raise ValueError(what_changed(run, gone))
 
     citations = tuple(map(cite, current))
-    run.open_questions = {gap: checked_words(run, gap, citations) for gap in gaps if gap.strip()}
+    worded = {gap: words for gap in gaps if (words := checked_words(run, gap, citations))}
+    gap_claims = {
+        gap: Claim(number, number, words, citations, language(words), is_gap=True)
+        for number, (gap, words) in enumerate(worded.items())
+    }
+    has_evidence = any(citation.kind != "question" for citation in citations)
+    text = made.text.strip() if has_evidence and run.intro_is_read else ""
+    faults, meaning_checked = await _check(run, claims(text, citations), list(gap_claims.values()))
+    run.open_questions = {
+        gap: UNANSWERED if faults.pop(claim, None) else claim.words
+        for gap, claim in gap_claims.items()
+    }
     notes = list(dict.fromkeys([*run.open_questions.values(), *run.warnings]))
+    if faults:
+        left_out = count(len(faults), "sentence")
+        notes.append(f"The introduction lost {left_out} that the quotations did not support.")
+    if not meaning_checked:
+        parts = " and ".join(
+            filter(None, ["the introduction" if text else "", "the gaps" if worded else ""])
+        )
+        notes.append(f"The meaning of {parts} is unchecked; only figures and quotations were.")
     report = Report(run.goal, NO_EVIDENCE, citations, (), "no_evidence", run.desk.model, now())
-    if any(citation.kind != "question" for citation in citations):
-        text = made.text.strip() if run.intro_is_read else ""
-        faults, meaning_checked = await _check(run, claims(text, citations))
-        if faults:
-            left_out = count(len(faults), "sentence")
-            notes.append(f"The introduction lost {left_out} that the quotations did not support.")
-        if not meaning_checked:
-            notes.append(UNCHECKED)
+    if has_evidence:
         report = replace(report, intro=without(text, faults) or NO_INTRO, status="answered")
-        if faults and run.draft is None and not run.last_step:
-            run.draft = replace(report, gaps=tuple(notes))
-            raise ValueError(_sent_back(faults))
+    if faults and run.draft is None and not run.last_step:
+        run.draft = replace(report, gaps=tuple(notes))
+        raise ValueError(_sent_back(faults))
     run.report, run.valid_hours = replace(report, gaps=tuple(notes)), hours
     run.conclude(report.status)
     return "The report is accepted."
@@ -83,7 +95,7 @@ async def save_note(run: Run, note_id: str, title: str, text: str) -> str:
 
 def checked_words(run: Run, gap: str, citations: tuple[Citation, ...] = ()) -> str:
     """A gap is the model's words too. What it invents is masked, and the warning is kept."""
-    gap = one_line(without_ids(gap))
+    gap = one_line(without_ids(without_thinking(gap)))
     # To say what is missing, a gap may name a year, and whatever was seen or searched for.
     years = (
         re.findall(r"\b(?:1\d|20)\d\d\b", plain(gap)) if NEGATIONS.intersection(terms(gap)) else []
@@ -94,19 +106,19 @@ def checked_words(run: Run, gap: str, citations: tuple[Citation, ...] = ()) -> s
     while missing := invented(Claim(0, len(gap), gap, citations, language(gap)), known):
         masked = re.sub(rf"(?<![\d.,]){re.escape(missing[0])}(?!\d|[.,]\d)", "…", gap)
         if masked == gap:  # a number in words
-            return "Part of the question could not be answered from the sources."
+            return UNANSWERED
         gap = masked
     return gap
 
 
-async def _check(run: Run, found: list[Claim]) -> tuple[dict[Claim, str], bool]:
+async def _check(run: Run, found: list[Claim], gaps: list[Claim]) -> tuple[dict[Claim, str], bool]:
     """Each faulty claim with the reason, and whether the rest were checked for meaning."""
     faults = {
         claim: f"{', '.join(map(repr, missing))} is not in the sentences it cites"
         for claim in found
         if (missing := invented(claim, run.question))
     }
-    rest = [claim for claim in found if claim not in faults]
+    rest = [claim for claim in found if claim not in faults] + gaps
     flagged: list[Claim] | None = None if rest else []
     if rest and run.checks_meaning:
         from tools.model.support import unsupported  # it imports the SDK

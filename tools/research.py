@@ -2,14 +2,18 @@
 
 import re
 
+from pkb.content import one_line
 from pkb.document import QUOTABLE, Document
 from pkb.errors import UsageError
+from tools.evidence import inert
 from tools.grounding import sentence_numbered
+from tools.privacy import private_phrase
 from tools.reading import PART_CHARS, around, listing, read
 from tools.recall import present, rank_stored, recall, show_writing
 from tools.run import Run
 from tools.selection import BUDGET_CHARS
 from tools.threads import in_thread
+from tools.user import is_yes
 from tools.web.errors import FetchFailed, SearchUnavailable
 from tools.web.library import Found
 from tools.web.urls import canonical, is_url
@@ -46,6 +50,8 @@ async def pkb_fetch(run: Run, id: str, focus: str = "", part: int = 0) -> str:
 async def web_search(run: Run, query: str, more: bool = False) -> str:
     if not query.strip():
         raise ValueError("The query is empty.")
+    if not run.desk.web.offline:
+        await _check_privacy(run, query)
     try:
         found = await search_and_read(run, query)
     except SearchUnavailable as error:
@@ -67,6 +73,23 @@ async def web_search(run: Run, query: str, more: bool = False) -> str:
     ]
     parts.append(listing("Not read:", unread[:UNREAD_RESULTS]))
     return "\n\n".join(filter(None, parts))
+
+
+async def _check_privacy(run: Run, query: str) -> None:
+    desk = run.desk
+    own = {d.id for d in run.evidence.documents() if d.kind in ("file", "note")}
+    seen = [shown.text for shown in run.evidence.latest() if shown.document_id in own]
+    typed = [run.asked, *desk.typed]
+    phrase = private_phrase(desk.pkb, query, typed=typed, private=desk.private_texts, seen=seen)
+    if phrase is None:
+        return
+    question = f"This search has words from your own files:\n  {one_line(query)}\nSend it? [y/N]"
+    if not (desk.ask and is_yes(await desk.wait_for_user(desk.ask, question))):
+        raise ValueError(
+            f"Not sent: “{inert(phrase)}” is from the user's private text. "
+            "Rephrase the query in general terms."
+        )
+    desk.typed.append(query)
 
 
 async def search_and_read(run: Run, query: str) -> Found:

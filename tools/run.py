@@ -93,6 +93,10 @@ class Run:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
+    def distrust(self, warning: str) -> None:
+        self.warn(warning)
+        self.repeatable = False
+
     def count_reuse(self, document: Document, *, by_search: bool) -> None:
         """Count a stored document that gave evidence, unless this job has just fetched it."""
         desk = self.desk

@@ -88,11 +88,17 @@ def made_whole(sentence: Sentence) -> list[Sentence]:
 
 def distinct(ranked: Iterable[Ranked]) -> Iterable[Ranked]:
     """Without near-duplicates. Sentences that disagree, if only by a word or a figure, all stay."""
-    seen: list[set[str]] = []
+    seen: list[tuple[Sentence, set[str]]] = []
     for item in ranked:
-        words = set(terms(item.sentence.text))
-        if not any(_repeats(words, earlier) for earlier in seen):
-            seen.append(words)
+        new, words = item.sentence, set(terms(item.sentence.text))
+        # Under another heading of one document, the same words are about something else.
+        alike = (
+            earlier
+            for old, earlier in seen
+            if old.document != new.document or old.locator.headings == new.locator.headings
+        )
+        if not any(_repeats(words, earlier) for earlier in alike):
+            seen.append((new, words))
             yield item
 
 

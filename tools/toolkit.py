@@ -147,6 +147,8 @@ async def act(run: Run, action: Callable[..., Awaitable[str]], arguments: Json) 
     except Exception as error:
         result = str(error) or type(error).__name__
         outcome = "refused" if isinstance(error, Refused) else "error"
+    if name in ("read_file", "run_command"):
+        run.desk.private_texts.append(result)
     run.observe(name, arguments, result, outcome)
     if run.status == "running" and run.last_call == run.steps + 1:
         result += f"\n\n{LAST_STEP}"

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from pkb.errors import UsageError
 
+# For one run of a model on the user's own hardware, which may read 30 tokens a second.
+LOCAL_SECONDS = 1800
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pkb import PKB
 from pkb.document import Document, cite, digest
-from pkb.folders import within
+from pkb.paths import within
 from pkb.report import Citation, Report
 from tools.desk import Desk
 from tools.intro import claims, markers
@@ -113,8 +113,10 @@ async def _today(desk: Desk, citation: Citation) -> Document | Finding:
 def _compare(citation: Citation, source: Document | Finding) -> Finding:
     if isinstance(source, Finding):
         return source
-    if source.locate(citation.text):
+    if source.find(citation):
         return Finding("stands")
+    if moved := source.locate(citation.text):
+        return Finding("changed", f"those words are now under “{moved[0].place or source.title}”")
     sentences = source.sentences()
     stretches = [
         source.text[first.start : last.end]

@@ -13,6 +13,7 @@ from driver.terminal import print_json, remark, say, short_path
 from pkb import PKB
 from pkb.content import printable
 from pkb.errors import UsageError
+from pkb.paths import absolute
 from pkb.readers.encoding import decode
 from tools import user
 from tools.desk import Desk
@@ -26,7 +27,7 @@ MAX_BRIEF_BYTES = 200_000
 
 def task(arguments: Namespace) -> int:
     record = Record(arguments.spec.name, _read_brief(arguments.spec))
-    root = arguments.workspace.resolve()
+    root = Path(absolute(arguments.workspace))
     if not root.is_dir():
         raise UsageError(f"The workspace {arguments.workspace} is not a folder.")
     out = arguments.out or root / f"{arguments.spec.stem}.status.md"
@@ -37,7 +38,8 @@ def task(arguments: Namespace) -> int:
         desk = Desk(
             PKB(arguments.db, offline=arguments.offline),
             model=arguments.model,
-            limits=limits.but(arguments.max_steps, arguments.max_cost, arguments.max_seconds),
+            limits=limits.but(arguments.max_steps, arguments.max_cost),
+            seconds=arguments.max_seconds,
             offline=arguments.offline,
             ask=watcher.ask if user.is_present() else None,
             listener=watcher,

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from agent import perform
 from driver.task import lessons
-from driver.task.record import Record, Step, trouble
+from driver.task.record import FILE_AND_COMMAND_TOOLS, Record, Step, trouble
 from driver.task.status import facts
 from pkb.document import digest
 from pkb.errors import QuothError, UsageError
@@ -38,6 +38,8 @@ class Task:
         self._paid_before = self.record.cost_usd
         self._evidence = Evidence(desk.pkb)
         self._evidence.restore(self.record.evidence)
+        calls = [call for step in self.record.steps for call in step.observations]
+        desk.private_texts += [c.result for c in calls if c.tool in FILE_AND_COMMAND_TOOLS]
         workspace.deeds, workspace.on_change = self.record.deeds, self._save
 
     async def run(self) -> str | None:
@@ -108,7 +110,7 @@ class Task:
             return ending.text  # no later step could do better, and this one is left to resume
         _judge(step, ending, run.report)
         if run.report:
-            self.desk.pkb.reports.put(run.report)
+            self.desk.pkb.reports.put(run.report, offline=self.desk.web.offline)
         self._save()
         run.emit("part", _joined([step.outcome, step.reason], ": "), status=step.outcome)
         return None

@@ -5,6 +5,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import sqlite_utils
@@ -26,6 +27,23 @@ def format_2(db: sqlite_utils.Database) -> None:
         (blocks,) = db.execute("SELECT blocks FROM documents WHERE id = ?", [id]).fetchone()
         sql = "UPDATE documents SET blocks = ?, locators = ? WHERE id = ?"
         db.execute(sql, [*_with_locators(blocks), id])
+    for folder in _forgotten_folders(db):
+        db.execute("INSERT INTO forgotten_folders VALUES (?)", [folder])
+
+
+def _forgotten_folders(db: sqlite_utils.Database) -> set[str]:
+    """Format 1 marked only the files. A folder of several, all of them marked, was forgotten."""
+    forgotten, kept = Counter[str](), set[str]()
+    for path, problem in db.execute("SELECT path, problem FROM files"):
+        folders = map(str, Path(path).parents)
+        if problem is None:
+            kept.update(folders)
+        elif problem.startswith("it was forgotten"):
+            forgotten.update(folders)
+    for (root,) in db.execute("SELECT path FROM roots"):
+        kept.update([root, *map(str, Path(root).parents)])
+    whole = {folder for folder, files in forgotten.items() if files > 1} - kept
+    return {folder for folder in whole if str(Path(folder).parent) not in whole}
 
 
 def _with_locators(blocks: str) -> tuple[str, str]:

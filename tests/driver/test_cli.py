@@ -2,9 +2,11 @@ import os
 import pty
 import re
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from eval.model import Failure, call
 from eval.scripts import in_turn, quoting
@@ -138,7 +140,7 @@ def test_export_writes_notes_and_reports_and_overwrites_nothing(model, bridge, q
     note = folder / "Notes/a b.md"
     assert note.read_text() == "# ../a/b\n\nText with a [[link]].\n"
     note.write_text("My edit.")
-    quoth("export", folder)
+    assert "a b.md.~1~" in quoth("export", folder).err
     assert [path.read_text() for path in folder.rglob("*~")] == ["My edit."]
 
 
@@ -156,11 +158,51 @@ def test_stats_add_up_the_recorded_runs(model, bridge, quoth):
     assert "1 report replayed" in quoth("stats").out
 
 
-def test_doctor_passes_a_sound_set_up_with_one_tiny_request(model, web, quoth):
+def test_doctor_passes_a_sound_set_up_with_one_tiny_request_a_model(model, web, quoth):
     server = model(lambda request: "OK")
     outcome = quoth("doctor")
     assert outcome.status == 0 and outcome.out.count("ok ") == 4
-    assert len(server.requests) == 1 and server.requests[0].tokens < 500
+    assert [r.body["model"] for r in server.requests] == ["claude-sonnet-5-6", "claude-haiku-5-5"]
+    assert all(request.tokens < 500 for request in server.requests)
+
+
+def test_doctor_fails_when_only_the_checkers_model_is_missing(model, web, quoth):
+    model(lambda request: Failure(404) if "haiku" in request.body["model"] else "OK")
+    outcome = quoth("doctor")
+    assert outcome.status == 1 and "claude-haiku-5-5, which checks" in outcome.out
+
+
+def test_an_sqlite_that_is_too_old_is_named(quoth, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 31, 1))
+    assert "SQLite 3.35" in quoth("note", "A", "B").err
+    outcome = quoth("doctor")
+    assert outcome.status == 1 and "SQLite 3.35" in outcome.out and "sound" not in outcome.out
+
+
+@pytest.mark.parametrize("words", [["Why?", "--offline"], ["Why?", "--deep"], ["doctor"]])
+def test_a_key_is_never_advised_where_a_model_is_set_up(model, quoth, words):
+    model()
+    outcome = quoth(*words, "--model", "extractive")
+    assert "ANTHROPIC_API_KEY" not in outcome.out + outcome.err
+    assert "Leave out `--model extractive`" in outcome.out + outcome.err
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page(process, pkb):
+    pkb.notes.write("Dose", "Take ≥ 5 µg.")
+    os.environ["PYTHONIOENCODING"] = "cp1252"
+    assert "Take ≥ 5 µg." in process("show", "Dose", encoding="utf-8").out
+
+
+def test_commands_work_in_a_folder_that_has_been_deleted(quoth, vault, tmp_path, monkeypatch):
+    quoth("add", vault("a.md", "The code is 1111."))
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir(tmp_path / "gone")
+    (tmp_path / "gone").rmdir()
+    for words in (["search", "code"], ["show", "d1"], ["What is the code?"], ["stats"], ["sync"]):
+        assert quoth(*words).status == 0, words
+    assert quoth("forget", "d1", "--yes").status == 0
+    for words in (["add", "notes"], ["list", "--db", "here.db"]):
+        assert "current folder has been deleted" in quoth(*words).err
 
 
 def test_doctor_says_how_to_mend_each_part(model, quoth):
@@ -182,3 +224,16 @@ def test_bytes_that_are_not_text_in_an_argument_do_no_harm(spawn):
     ):
         process = spawn(*command, stdout=subprocess.DEVNULL)
         assert process.wait() in (0, 3), process.stderr.read()
+
+
+def test_without_onnxruntime_it_installs_searches_by_keyword_and_says_so(process, pkb):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    [needed] = [r for r in map(Requirement, project["dependencies"]) if r.name == "onnxruntime"]
+    intel_mac = {"sys_platform": "darwin", "platform_machine": "x86_64"}
+    assert not needed.marker.evaluate(intel_mac) and not needed.marker.evaluate(
+        {"python_version": "3.15"}
+    )
+    pkb.notes.write("Wifi", "The password is heron.")
+    without = ("-c", "import sys, driver.cli as c; sys.modules['onnxruntime'] = None; c.main()")
+    assert "heron" in process("search", "password", python=without).out
+    assert "no build for this platform" in process("doctor", "--offline", python=without).out

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import threading
 
 import pytest
 from mcp import ClientSession, StdioServerParameters
@@ -87,3 +88,20 @@ def test_any_public_url_may_be_fetched_and_edited_files_are_followed(connect, br
 
     connect(conversation)
     assert pkb.reports.all() == []
+
+
+def test_calls_at_once_do_not_disturb_a_report_and_null_is_absent(connect, bridge, web, pkb, age):
+    async def conversation(client, use):
+        await use("web_search", query="When did the Arden Bridge open?", more=None)
+        age(5)
+        waiting, release = threading.Event(), threading.Event()
+        web.intercept = lambda request: waiting.set() or not release.wait(60)
+        writing = asyncio.ensure_future(
+            use("write_report", intro="So [s1].", bullets=["s1"], question="When?", gaps=None)
+        )
+        assert await asyncio.to_thread(waiting.wait, 20)
+        await use("pkb_search", query="toll")
+        release.set()
+        assert "# When?" in await writing
+
+    connect(conversation)

@@ -252,3 +252,23 @@ def test_the_example_spec_works(model, web, quoth, vault):
 def test_it_says_plainly_what_it_lacks(task, quoth, vault):
     assert "needs a model" in task().err and "needs a model" in quoth("Why?", "--deep").err
     assert "empty" in quoth("task", vault("empty.md", "")).err
+
+
+def test_a_file_that_the_user_edited_since_the_task_wrote_it_is_theirs(model, task, vault):
+    steps = {
+        text: ("writer", call("write_file", path="memo.md", content=text)) for text in ("A", "B")
+    }
+    model(crew(steps | {"B": ("writer", Failure(402))}))
+    task("--yes")
+    vault("memo.md", "My edit.")
+    model(crew(steps))
+    task("--resume", "--yes")
+    assert [path.read_text() for path in sorted(vault.path.glob("memo.md*"))] == ["B", "My edit."]
+
+
+def test_what_a_task_read_from_a_file_stays_out_of_its_queries(model, task, vault, web):
+    vault("staff.txt", "Mara Lind starts chemotherapy treatment on Monday.")
+    search = call("web_search", query="Mara Lind starts chemotherapy")
+    model(crew({"A": ("writer", call("read_file", path="staff.txt")), "B": ("researcher", search)}))
+    task("--yes")
+    assert web.searches == []

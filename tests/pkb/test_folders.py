@@ -1,5 +1,6 @@
 """`add` and `sync`."""
 
+import json
 import os
 
 import pytest
@@ -126,7 +127,8 @@ def test_a_file_as_windows_saves_it_is_the_same_document(pkb, vault, encoding):
 @pytest.mark.parametrize("name", ["report.md", "report.html"])
 def test_a_report_saved_into_the_vault_does_not_become_evidence(quoth, vault, name):
     vault("a.md", "The code is 1111.")
-    quoth("What is the code?", "--with", vault.path, "--out", vault.path / name)
+    quoth("add", vault.path)
+    quoth("What is the code?", "--out", vault.path / name)
     assert "written by Quoth" in quoth("sync").out
     assert len(quoth("list", "--kind", "file", "--json").json) == 1
 
@@ -157,3 +159,109 @@ def test_text_that_only_looks_garbled_is_left_alone(pkb, vault, text, encoding):
     file = vault("a.md", text.encode(encoding))
     pkb.add(file)
     assert pkb.documents.at(str(file)).text == text
+
+
+@pytest.mark.parametrize("edited", [False, True])
+@pytest.mark.parametrize("renamed", ["work", "work/notes"])
+def test_a_folder_that_is_renamed_and_added_again_leaves_no_twin(pkb, vault, renamed, edited):
+    vault("work/notes/rent.md", "The rent is 800.")
+    pkb.add(vault.path / "work/notes")
+    (vault.path / renamed).rename(vault.path / f"{renamed}2")
+    pkb.folders.sync()
+    [file] = vault.path.rglob("rent.md")
+    if edited:
+        file.write_text("The rent is 900.")
+    pkb.add(file.parent)
+    assert [(hit.id, hit.source, hit.text) for hit in pkb.search("rent")] == [
+        ("d1", str(file), file.read_text())
+    ]
+    assert pkb.folders.sync().missing == []
+
+
+def test_a_copy_of_a_folder_on_an_unplugged_drive_is_not_a_move(pkb, vault):
+    drive = vault("drive/a.md", "The code is 1111.").parent
+    pkb.add(drive)
+    drive.rename(vault.path / "copy")
+    pkb.db.rows("UPDATE roots SET device = 'the drive'")
+    pkb.add(vault.path / "copy")
+    assert pkb.folders.sync().missing == [str(drive)] and len(found(pkb, "code")) == 2
+
+
+def test_an_attached_folder_is_read_as_it_is_now_and_takes_no_later_files(quoth, vault, pkb):
+    file = vault("a.md", "The code is 1111.")
+    quoth("What is the code?", "--with", vault.path)
+    vault("b.md", "The code is 2222.")
+    file.write_text("The code is 3333.")
+    quoth("sync")
+    assert found(pkb, "code") == ["The code is 3333."]
+    quoth("add", vault.path)
+    quoth("What is the code?", "--with", vault.path)
+    vault("c.md", "The code is 4444.")
+    assert quoth("sync", "--json").json["added"] == [str(vault.path / "c.md")]
+
+
+CLUTTER = {
+    "credentials.txt": "credentials",
+    "github-recovery-codes.txt": "credentials",
+    "node_modules/x/README.md": "packages",
+    "Archive/old.md": "Obsidian",
+    "a/plan.draft.md": "Obsidian",
+    "rent.sync-conflict-20240101-101010-ABCDEFG.md": "sync-conflict",
+    "rent (Mara's conflicted copy 2024-01-01).md": "sync-conflict",
+    "logseq/bak/pages/rent/2024.md": "Logseq",
+    "logseq/version-files/rent.md": "Logseq",
+    "build/log.txt": ".gitignore",
+    "a/private.md": ".gitignore",
+    "photo.xyz": "format",
+}
+KEPT = ["rent.md", "Password hashing.md", "a/keep.txt", "private.md"]
+
+
+@pytest.fixture
+def cluttered(vault, tmp_path):
+    for name in [*CLUTTER, *KEPT]:
+        vault(name, f"Text of {name}.")
+    vault(".gitignore", "build/\n*.pdf\n*.txt\n[\n")
+    vault("a/.gitignore", "private.md\n!keep.txt\n")
+    vault(".obsidian/app.json", json.dumps({"userIgnoreFilters": ["Archive/", r"/\.draft\./"]}))
+    vault("build/paper.pdf", b"%PDF-")
+    (tmp_path / ".ssh").mkdir()
+    (tmp_path / ".ssh/hosts.md").write_text("Hidden.")
+    (vault.path / "keys").symlink_to(tmp_path / ".ssh")
+    return vault.path
+
+
+def test_add_passes_over_what_is_not_part_of_a_library_and_says_why(quoth, cluttered):
+    changes = quoth("add", cluttered, "--json").json
+    assert sorted(changes["added"]) == sorted(str(cluttered / name) for name in KEPT)
+    assert list(changes["skipped"]) == [str(cluttered / "build/paper.pdf")]  # so it was opened
+    for name, why in (CLUTTER | {"keys/hosts.md": "hidden"}).items():
+        [reason] = [
+            r for p, r in changes["passed_over"].items() if str(cluttered / name).startswith(p)
+        ]
+        assert why in reason, name
+    assert "2 files: a sync-conflict copy" in quoth("add", cluttered).out
+
+
+@pytest.mark.parametrize(
+    "name", ["credentials.txt", "node_modules", "Archive", "build", "logseq/bak"]
+)
+def test_naming_what_was_passed_over_adds_it(pkb, cluttered, name):
+    pkb.add(cluttered)
+    [added] = pkb.add(cluttered / name).added
+    assert pkb.folders.sync().removed == [] and pkb.documents.at(added)
+
+
+def test_a_repositorys_rules_hold_in_its_subfolders(pkb, vault):
+    vault(".git/HEAD", "")
+    vault(".gitignore", "*.log.txt")
+    vault("docs/run.log.txt", "Noise.")
+    assert pkb.add(vault("docs/a.md", "Text.").parent).added == [str(vault.path / "docs/a.md")]
+
+
+def test_what_the_pkb_already_holds_stays_and_is_followed(pkb, vault):
+    file = vault("a.md", "The code is 1111.")
+    pkb.add(vault.path)
+    vault(".gitignore", "a.md")
+    file.write_text("The code is 2222.")
+    assert pkb.folders.sync().updated == [str(file)]

@@ -137,3 +137,63 @@ def test_naming_a_folder_around_a_forgotten_file_does_not_bring_it_back(quoth, v
     quoth("forget", secret)
     assert "quokkafish" not in quoth("How does the vault open?", "--with", secret.parent).out
     assert pkb.documents.at(str(secret)) is None
+
+
+def test_forgetting_never_erases_text_that_the_user_wrote_first(quoth, tmp_path):
+    quoth("note", "Mine", SECRET)
+    quoth("export", tmp_path / "out")
+    quoth("add", tmp_path / "out")
+    quoth("note", "Mine", f"{SECRET} More.")
+    assert "had some of that text first" in quoth("forget", tmp_path / "out", "--yes").err
+    versions = quoth("show", "Mine", "--json").json["versions"]
+    assert [version["text"] for version in versions] == [SECRET, f"{SECRET} More."]
+
+
+@pytest.mark.parametrize("renamed", [None, "health", "."])
+def test_a_forgotten_subfolder_stays_out_with_whatever_is_put_in_it(quoth, vault, pkb, renamed):
+    vault("health/a.md", SECRET)
+    vault("b.md", PUBLIC)
+    quoth("add", vault.path)
+    quoth("forget", vault.path / "health", "--yes")
+    vault("health/a.md", f"{SECRET} Edited.")
+    vault("health/new.md", f"New. {SECRET}")
+    quoth("sync")
+    if renamed:
+        old = (vault.path / renamed).resolve()
+        new = old.rename(f"{old}2")
+        quoth("add", new if renamed == "." else vault.path)
+    assert [hit.text for hit in pkb.search("vault")] == [PUBLIC]
+    [folder] = vault.path.parent.glob("vault*/health*")
+    assert len(quoth("add", folder, "--json").json["added"]) == 2
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_forgotten_file_stays_out_when_its_folder_is_renamed(quoth, vault, pkb, edited):
+    file = vault("secret.md", SECRET)
+    quoth("add", vault.path)
+    quoth("forget", file)
+    if edited:
+        file.write_text(f"{SECRET} Edited.")
+    quoth("add", vault.path.rename(vault.path.with_name("renamed")))
+    assert pkb.documents.entries() == []
+
+
+@pytest.mark.parametrize("name", ["vault/link", "elsewhere", "vault/link/a.md", "elsewhere/a.md"])
+def test_what_lies_behind_a_link_is_forgotten_by_either_path(quoth, vault, pkb, tmp_path, name):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/a.md").write_text(SECRET)
+    (vault.path / "link").symlink_to(tmp_path / "elsewhere")
+    quoth("add", vault.path)
+    assert quoth("forget", tmp_path / name, "--yes").status == 0
+    quoth("sync")
+    assert b"quokka" not in on_disk(pkb, tmp_path)
+
+
+def test_a_forgotten_reports_question_leaves_its_traces_and_its_thread(pkb, quoth, tmp_path):
+    pkb.notes.write("Vault", PUBLIC)
+    first = agent.run("Was the vault built of granite, Quokka?", offline=True)
+    assert agent.run("was the vault built of granite, Quokka", offline=True).engine == "replay"
+    kept = agent.run("Is that so?", follow_up=True, offline=True)
+    quoth("forget", first.id)
+    assert b"quokka" not in on_disk(pkb, tmp_path)
+    assert "Is that so?" in Path(kept.trace).read_text()

@@ -1,23 +1,28 @@
 import asyncio
 import datetime
 import gzip
+import socket
 import ssl
 import sys
 import threading
 import time
 import tracemalloc
 import zlib
+from contextlib import suppress
 
 import brotli
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from h2.config import H2Configuration
+from h2.connection import H2Connection
+from h2.events import RequestReceived
 
 from eval.loopback import respond
 from eval.web import LoopbackWeb
 from tools.web import fetch as limits
-from tools.web import robots
+from tools.web import guard, robots
 from tools.web.errors import FetchFailed
 from tools.web.fetch import Fetcher
 
@@ -127,7 +132,7 @@ def test_a_page_that_has_moved_is_never_taken_for_unchanged(web):
     assert [headers["If-Modified-Since"] for headers in seen] == [date, None]
 
 
-@pytest.mark.parametrize("status", [202, 304, 403, 404, 410, 429, 500])
+@pytest.mark.parametrize("status", [202, 304, 401, 404, 410, 429, 500])
 def test_a_refusal_gives_the_status_and_whether_the_page_is_gone(web, status):
     error = failure(web.serve("/page", TEXT.encode(), status=status))
     assert (str(error), error.gone) == (f"the site answered {status}", status in (404, 410))
@@ -276,7 +281,7 @@ def test_a_cookie_lasts_for_one_fetch_from_one_site(web):
     assert [headers["Cookie"] for headers in seen] == [None, "visitor=1", None, None]
 
 
-def test_only_a_trusted_certificate_is_accepted(tmp_path, monkeypatch):
+def certified(path):
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=localhost")
     start, end = datetime.datetime(2000, 1, 1), datetime.datetime(2100, 1, 1)
@@ -285,11 +290,16 @@ def test_only_a_trusted_certificate_is_accepted(tmp_path, monkeypatch):
         .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
         .sign(key, hashes.SHA256())
     )
-    pem, path = serialization.Encoding.PEM, tmp_path / "site.pem"
+    pem = serialization.Encoding.PEM
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(certificate.public_bytes(pem) + secret)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(path)
+    return context
+
+
+def test_only_a_trusted_certificate_is_accepted(tmp_path, monkeypatch):
+    context = certified(path := tmp_path / "site.pem")
     with LoopbackWeb() as web:
         accept = web._server.get_request
         web._server.get_request = lambda: (context.wrap_socket(accept()[0], True), ("", 0))
@@ -301,7 +311,72 @@ def test_only_a_trusted_certificate_is_accepted(tmp_path, monkeypatch):
 
 def test_a_bad_proxy_setting_is_named(web, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "gopher://127.0.0.1")
-    assert "proxy variable" in str(failure(web.url))
+    monkeypatch.setattr(guard, "_resolve", lambda host: asyncio.sleep(0, []))
+    assert "proxy variable" in str(failure("http://site.example/"))
+
+
+def test_a_socks_proxy_as_gnome_writes_it_is_spoken_to(monkeypatch):
+    monkeypatch.setattr(guard, "_resolve", lambda host: asyncio.sleep(0, []))
+    greetings = []
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+
+        def listen():
+            with proxy.accept()[0] as connection:
+                greetings.append(connection.recv(1))
+
+        threading.Thread(target=listen, daemon=True).start()
+        monkeypatch.delenv("HTTP_PROXY")
+        monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{proxy.getsockname()[1]}/")
+        monkeypatch.setenv("NO_PROXY", "localhost,127.0.0.0/8,::1")
+        failure("http://site.example/")
+    assert greetings == [b"\x05"]
+
+
+@pytest.fixture
+def http2_site(tmp_path, monkeypatch):
+    """A port that speaks only HTTP/2, and the paths that it is asked for."""
+    context, asked = certified(tmp_path / "site.pem"), []
+    context.set_alpn_protocols(["h2"])
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "site.pem"))
+
+    def serve():
+        with suppress(OSError), context.wrap_socket(listener.accept()[0], True) as stream:
+            site = H2Connection(H2Configuration(client_side=False))
+            site.initiate_connection()
+            while data := stream.recv(65536):
+                for event in site.receive_data(data):
+                    if isinstance(event, RequestReceived):
+                        asked.append(path := dict(event.headers)[b":path"])
+                        moved = [(":status", "302"), ("location", "http://127.0.0.1:9/")]
+                        reply = moved if path == b"/moved" else [(":status", "200")]
+                        site.send_headers(event.stream_id, reply)
+                        site.send_data(event.stream_id, TEXT.encode(), end_stream=True)
+                stream.sendall(site.data_to_send())
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"https://localhost:{listener.getsockname()[1]}", asked
+
+
+def test_http2_is_spoken_and_its_redirects_are_guarded(http2_site):
+    async def scenario():
+        fetcher = Fetcher(["localhost"])
+        page = await fetcher.fetch(f"{http2_site[0]}/otters", robots=False)
+        assert page.content.blocks[-1].text == TEXT
+        with pytest.raises(FetchFailed, match="QUOTH_ALLOW_HOSTS"):
+            await fetcher.fetch(f"{http2_site[0]}/moved", robots=False)
+        await fetcher.aclose()
+
+    asyncio.run(scenario())
+
+
+def test_over_http2_a_name_that_turns_private_is_sent_nothing(http2_site, monkeypatch):
+    monkeypatch.setattr(guard, "looks_public", lambda host: True)
+    # Only classified: the socket goes to loopback.
+    monkeypatch.setattr(guard, "_resolve", lambda host: asyncio.sleep(0, ["93.184.216.34"]))
+    with pytest.raises(FetchFailed, match="QUOTH_ALLOW_HOSTS"):
+        asyncio.run(Fetcher([]).fetch(http2_site[0], robots=False))
+    assert http2_site[1] == []
 
 
 def forbid(web, rules):

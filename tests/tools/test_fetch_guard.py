@@ -7,7 +7,7 @@ from eval.web import LoopbackWeb
 from tools.web import guard
 from tools.web.errors import FetchFailed
 from tools.web.fetch import Fetcher
-from tools.web.guard import is_public, looks_public
+from tools.web.urls import is_public, looks_public
 
 PRIVATE = """
     0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 127.9.9.9 169.254.1.1 172.16.0.1 192.0.0.100 192.168.1.1

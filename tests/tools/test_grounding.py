@@ -131,7 +131,7 @@ def test_the_askers_words_are_labelled_and_are_not_evidence_by_themselves(submit
 def test_a_report_with_no_quotation_carries_none_of_the_models_claims(submit):
     report = submit(intro="From memory, it opened in spring.", gaps=["No date was found."])
     assert report.status == "no_evidence" and "spring" not in report.intro
-    assert report.gaps == ("No date was found.",)
+    assert report.gaps[0] == "No date was found." and "gaps is unchecked" in report.gaps[1]
 
 
 def test_is_grounded_is_a_substring_test_in_any_case():
@@ -213,3 +213,79 @@ def test_a_report_written_blind_beside_its_search_is_sent_back(model, bridge, bu
     server = model(in_turn([SEARCH, blind], quoting("1932")))
     assert agent.run(QUESTION).report.intro.startswith(OPENED)
     assert "Read" in server.requests[1].errors[0]
+
+
+SAME = "No side effects were reported."
+DRUGS = f"# Drug A\n\n{SAME}\n\n# Drug B\n\n{SAME}"
+
+
+def test_the_same_words_under_two_headings_are_two_pieces_of_evidence(model, pkb, quoth):
+    pkb.notes.write("Trials", DRUGS)
+    model(lambda r: call("write_report", intro="None.", bullets=r.ids(SAME)[1:], valid_hours=9))
+    assert agent.run("Were side effects reported?").report.citations[0].place == "Drug B"
+
+    server = model(lambda r: call("write_report", intro="None.", bullets=["s1"]))
+    assert agent.run("Is that so?", follow_up=True).report.citations[0].place == "Drug B"
+    assert server.requests[0].evidence["s1"] == SAME
+
+
+def test_a_quotation_never_moves_to_another_heading_when_its_file_is_edited(model, vault, quoth):
+    file = vault("trials.md", DRUGS)
+
+    def edit_then_cite_b(request):
+        file.write_text(f"New line.\n\n{DRUGS}")
+        return call("write_report", intro="None.", bullets=request.ids(SAME)[1:])
+
+    model(edit_then_cite_b)
+    [citation] = agent.run("Were side effects reported?", with_=file).report.citations
+    assert citation.place == "Drug B"
+    file.write_text(DRUGS.partition("# Drug B")[0])
+    assert quoth("verify", "last", "--live").status == 1
+
+
+def test_literal_words_that_stand_in_two_places_must_be_cited_by_id(model, vault):
+    server = model(in_turn(call("write_report", intro="None.", bullets=[SAME]), quoting(SAME)))
+    agent.run("Were side effects reported?", with_=vault("trials.md", DRUGS))
+    assert "several places" in server.requests[1].errors[0]
+
+
+@pytest.mark.parametrize("bullets", [["s1"], []])
+def test_a_claim_smuggled_into_the_gaps_is_checked_for_meaning(model, bridge, bullets):
+    gaps = ["The day is unknown.", "Nothing says why the bridge is about to collapse."]
+    answer = call("write_report", intro="It opened in 1932 [s1].", bullets=bullets, gaps=gaps)
+    if not bullets:
+        answer.arguments["intro"] = ""
+    model(in_turn(SEARCH, answer), objects_to=lambda text: "collapse" in text)
+    found = agent.run(QUESTION).report.gaps
+    assert found[0] == gaps[0] and "collapse" not in str(found)
+
+
+def test_an_optional_argument_that_is_null_is_absent(model, bridge):
+    search = call("web_search", query=QUESTION, more=None)
+    answer = call("write_report", intro="So [s1].", bullets=["s1"], gaps=None, valid_hours=None)
+    server = model(in_turn(search, answer))
+    assert agent.run(QUESTION).status == "answered"
+    assert not any(request.errors for request in server.requests)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        call("write_report", intro="<think>Hm,\nmaybe [s3].</think>It opened [s1].", bullets=[]),
+        call("write_report", intro="Hm, maybe.</think>\n\nIt opened [s1].", bullets=[]),
+        call("write_report", intro="It opened [s1].<think>Hm, maybe", bullets=[]),
+        "<think>Let me see. I should say [s3].</think>\nIt opened [s1].",
+    ],
+)
+def test_a_local_models_thinking_is_not_printed(model, bridge, reply):
+    model(in_turn(SEARCH, reply))
+    report = agent.run(QUESTION).report
+    assert (report.intro, report.bullets) == ("It opened [1].", [OPENED])
+
+
+def test_a_checker_that_answers_in_prose_is_reminded(model, bridge):
+    check = in_turn("All fine!", call("report_unsupported", sentences=[]))
+    model(
+        lambda r: (check if "report_unsupported" in r.tools else quoting("1932"))(r), checked=False
+    )
+    assert agent.run(QUESTION).report.gaps == ()

@@ -51,7 +51,7 @@ def test_a_page_older_than_a_day_is_not_quoted_unchecked(web, bridge, age):
 
 def test_with_no_network_it_answers_from_the_pkb_and_says_so(pkb):
     pkb.notes.write("Bridge", OPENED)
-    report = agent.run("Is the Arden Bridge open today?").report
+    report = agent.run("What is the traffic news for the Arden Bridge today?").report
     assert report.bullets == [OPENED] and "search was unavailable" in report.gaps[0]
 
 

@@ -139,7 +139,7 @@ def test_an_exact_repeat_is_replayed_with_no_call_and_no_sdk(model, web, bridge,
     server.requests.clear()
     web.requests.clear()
     again = process(
-        " what is the  TOLL on the arden bridge !",
+        " what is the  toll on the Arden Bridge",
         "--json",
         python=("-Ximporttime", "-m", "driver"),
     )
@@ -234,3 +234,20 @@ def test_a_report_made_while_search_was_down_is_not_replayed(model, pkb):
     pkb.notes.write("Arden Bridge", TOLL)
     model(in_turn(SEARCH, quoting("4 crowns")))
     assert [agent.run(QUESTION).engine for _ in range(2)] == ["claude", "claude"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("How much is 1 MB?", "How much is 1 Mb?"),
+        ("What is 6!", "What is 6?"),
+        ("What is polish?", "What is Polish?"),
+        ("MB in a GB", "mB in a GB"),
+        ("Does `a  b` match?", "Does `a b` match?"),
+    ],
+)
+def test_a_difference_that_can_carry_meaning_is_not_replayed(model, pkb, first, second):
+    pkb.notes.write("Units", "A thing is known.")
+    model(in_turn(call("pkb_fetch", id="d1"), quoting("known")))
+    engines = [agent.run(question).engine for question in (first, second, first)]
+    assert engines == ["claude", "claude", "replay"]

@@ -260,3 +260,23 @@ def test_the_command_reads_what_ddgs_finds_and_says_when_it_is_throttled(
     assert "search was unavailable" in quoth("Where do otters sleep?").out
     answers[DUCKDUCKGO] = duckduckgo_page(web.add("otters", "Otters", "Otters sleep in holts."))
     assert "Otters sleep in holts." in quoth("Where do otters sleep?").out
+
+
+@pytest.mark.parametrize(
+    ("locale", "query", "region"),
+    [
+        ("en_GB.UTF-8", "Where do otters sleep?", "uk-en"),
+        ("de_AT.UTF-8", "Wo schlafen die Otter in der Nacht?", "at-de"),
+        ("de_AT.UTF-8", "Where do otters sleep?", "us-en"),
+        ("C.UTF-8", "Où est-ce que les loutres dorment dans la nuit ?", "fr-fr"),
+        ("C.UTF-8", "カワウソはどこで寝る", "jp-jp"),
+    ],
+)
+def test_the_region_follows_the_query_and_the_users_locale(monkeypatch, locale, query, region):
+    sent, send = [], HttpClient.request
+    monkeypatch.setenv("LANG", locale)
+    monkeypatch.setattr(engines, "ORDER", ("duckduckgo",))
+    monkeypatch.setattr(HttpClient, "request", lambda *a, **k: sent.append(k) or send(*a, **k))
+    with pytest.raises(SearchUnavailable):
+        search(query=query)
+    assert (sent[0].get("data") or sent[0]["params"])["l"] == region

@@ -2,7 +2,10 @@
 
 import asyncio
 import gzip
+import os
+import re
 import threading
+import time
 
 import brotli
 import pytest
@@ -201,3 +204,61 @@ def test_a_page_cannot_put_escape_codes_or_markup_on_the_terminal(web, quoth, mo
         out = quoth(*command).out
         assert "[bold red]fast[/]" in out and "\x1b[" in out  # our own styles are there
         assert not any(code in out for code in ("\x1b]", "\x07", "\x9b", "\u202e"))
+
+
+def test_a_page_that_is_slow_only_to_parse_is_waited_for(web, use, monkeypatch):
+    monkeypatch.setattr(library, "PATIENCE_SECONDS", 1)
+    otter_pages(web, 8)
+    read = fetch.read_bytes
+
+    def slowly(data, url, **options):
+        time.sleep(2 if url.endswith("/p0") else 0)
+        return read(data, url=url, **options)
+
+    monkeypatch.setattr(fetch, "read_bytes", slowly)
+    [result] = use(("web_search", "otters"))
+    assert "river 0" in result and "too slow" not in result
+
+
+def long_pdf(pages):
+    kids = " ".join(["3 0 R"] * pages).encode()
+    text = (
+        b"BT /F 8 Tf 72 780 Td 9 TL " + b"(Otters swim in the river all day long.)' " * 80 + b"ET"
+    )
+    data = PDF.replace(b"[3 0 R]/Count 1", b"[%s]/Count %d" % (kids, pages))
+    data = data.replace(b"Length 43", b"Length %d" % len(text))
+    return data.replace(b"BT /F 12 Tf 72 700 Td (Otters swim.) Tj ET", text)
+
+
+@pytest.mark.parametrize("then", ["pass", "assert not reading.join(5) and not reading.is_alive()"])
+def test_a_reader_that_is_given_up_on_stops_and_cannot_crash_the_exit(process, vault, then):
+    code = f"""if True:
+        import asyncio, pathlib, sys, threading, pkb.readers.pdf
+        from tools.threads import in_thread
+        def read():
+            global reading
+            reading = threading.current_thread()
+            pkb.readers.read_file(pathlib.Path(sys.argv[1]))
+        try:
+            asyncio.run(asyncio.wait_for(in_thread(read), 0.3))
+        except TimeoutError:
+            {then}
+            print("given up")
+    """
+    outcome = process(vault("long.pdf", long_pdf(10_000)), python=("-c", code))
+    assert (outcome.status, outcome.out, outcome.err) == (0, "given up\n", "")
+
+
+@pytest.mark.parametrize("contact", ["", "ada@example.org"])
+def test_a_contact_is_sent_only_if_set_and_a_403_names_the_setting(web, use, contact):
+    os.environ["QUOTH_CONTACT"] = contact
+    agents = []
+    web.intercept = lambda request: agents.append(request.headers["User-Agent"])
+    page = web.serve("wiki", b"Please set a user-agent.", status=403)
+    assert ("QUOTH_CONTACT" in use(("web_fetch", page), question=page)[0]) == (not contact)
+    assert re.findall(r"[\w.]+@[\w.]+|http", agents[0]) == [contact] * bool(contact)
+
+
+def test_no_word_of_a_query_is_taken_for_a_command(web, use):
+    use(("web_search", "glucose <70 !important :de a<b ::before"))
+    assert web.searches == ["glucose 70 important de a<b before"]

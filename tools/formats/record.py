@@ -11,7 +11,7 @@ from dataclasses import asdict, fields
 from itertools import zip_longest
 from typing import Any, TypeVar
 
-from pkb.content import one_line
+from pkb.content import Locator, one_line
 from pkb.errors import QuothError
 from pkb.report import EXPORT_MARK, Citation, Report
 from tools.formats.attribution import STATUS_NOTICES, TEXT_FRAGMENT
@@ -23,7 +23,7 @@ VERSION = 1
 Record = dict[str, Any]
 T = TypeVar("T", Citation, Report)
 
-_VISIBLE = ("text", "title", "source")
+_VISIBLE = ("text", "title", "source", "locator")
 
 
 def damaged(cause: str) -> QuothError:
@@ -72,7 +72,7 @@ def records_in(text: str) -> list[Record]:
 
 def build(cls: type[T], record: Record, **visible: Any) -> T:
     """A report or a citation from values that anyone may have written."""
-    values = record | visible
+    values: Record = {"locator": Locator()} | record | visible
     for field in fields(cls):
         value = values.get(field.name)
         if field.name == "status":

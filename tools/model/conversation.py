@@ -16,18 +16,20 @@ from claude_agent_sdk import (
     SdkMcpTool,
     StreamEvent,
     SystemMessage,
-    create_sdk_mcp_server,
+    ToolResultBlock,
+    UserMessage,
 )
 from claude_agent_sdk.types import AssistantMessage, HookJSONOutput
 
 from pkb.content import one_line
 from pkb.errors import QuothError
 from tools.desk import Desk
-from tools.model.endings import Ending, explain, limit_reached
+from tools.intro import without_thinking
+from tools.model.endings import Ending, explain, limit_reached, logged_reason
 from tools.model.seal import sealed_options
+from tools.model.server import SERVER, tool_server
 from tools.usage import Limits
 
-SERVER = "quoth"
 WIND_DOWN_SECONDS = 0.4
 
 
@@ -43,7 +45,11 @@ class Conversation:
     on_call: Callable[[], None] = lambda: None
     # Given what the model said in place of a tool call. Returns what to tell it, or None to end.
     on_prose: Callable[[str], Awaitable[str | None]] | None = None
+    on_warning: Callable[[str], None] = lambda text: None
     _calls: set[str] = field(default_factory=set)
+    _reasons: dict[str, str] = field(default_factory=dict)  # the provider's latest, by status
+    _sent_chars: int = 0
+    _warned: bool = False
 
     async def hold(self, prompt: str | Awaitable[str]) -> Ending:
         """The prompt may still be in the making: the CLI starts meanwhile."""
@@ -52,7 +58,10 @@ class Conversation:
         try:
             async with self.desk.time_limit(self.limits.seconds):
                 await client.connect()
-                await client.query(prompt if isinstance(prompt, str) else await prompt)
+                prompt = prompt if isinstance(prompt, str) else await prompt
+                tools = [(tool.description, tool.input_schema) for tool in self.tools]
+                self._sent_chars = len(f"{self.system}{tools}{prompt}")
+                await client.query(prompt)
                 async for message in client.receive_response():
                     if ending := self._hear(message):
                         break
@@ -84,11 +93,12 @@ class Conversation:
 
         provider = self.desk.require_provider()
         return replace(
-            sealed_options(provider),
+            sealed_options(provider, self.limits.seconds),
+            stderr=self._note_reason,
             model=self.model or provider.model,
             effort=self.effort,
             system_prompt=self.system,
-            mcp_servers={SERVER: create_sdk_mcp_server(SERVER, tools=list(self.tools))},
+            mcp_servers={SERVER: tool_server(self.tools)},
             allowed_tools=[f"mcp__{SERVER}__{tool.name}" for tool in self.tools],
             max_turns=self.limits.steps,
             max_budget_usd=self.limits.dollars,
@@ -99,16 +109,23 @@ class Conversation:
         )
 
     def _hear(self, message: Message) -> Ending | None:
-        provider = self.desk.require_provider()
         match message:
-            case StreamEvent(event={"type": "message_start", "message": {"id": id}}):
+            case StreamEvent(event={"type": "message_start", "message": {"id": id} as start}):
                 self._count(id)  # it comes before any tool of that call runs
+                self._check_context(start.get("usage") or {})
+            case StreamEvent(event={"type": "message_delta", "usage": dict(usage)}):
+                self._check_context(usage)
+            case UserMessage(content=list(blocks)):
+                results = [b.content for b in blocks if isinstance(b, ToolResultBlock)]
+                self._sent_chars += len(str(results))
             case AssistantMessage(message_id=str(id), error=None) if message.model != "<synthetic>":
                 self._count(id)  # a retry may come whole, not streamed
             case SystemMessage(subtype="api_retry", data=data):
                 status = data.get("error_status")
                 if status in (401, 403):
-                    return explain(provider, status, "")  # the CLI would try the same key again
+                    return self._failure(
+                        status, "the key was refused"
+                    )  # the CLI would try the same key again
                 self.desk.trace.emit("retry", "The model is not answering; retrying", status=status)
             case ResultMessage():
                 self._bill(message)
@@ -122,8 +139,34 @@ class Conversation:
             return limit_reached("cost", self.desk.limits)
         if result.is_error:
             detail = result.result or " ".join(result.errors or ())
-            return explain(self.desk.require_provider(), result.api_error_status, detail)
-        return Ending("prose", result.result or "")
+            if result.stop_reason == "refusal":
+                reason = detail.removeprefix("API Error: ").partition(". ")[0]
+                advice = "Reword the question, or name another model with --model."
+                return Ending("lasting", f"The model refused: {one_line(reason)}. {advice}")
+            return self._failure(result.api_error_status, detail)
+        return Ending("prose", without_thinking(result.result or ""))
+
+    def _note_reason(self, line: str) -> None:
+        if logged := logged_reason(line):
+            self._reasons[logged[0]] = logged[1]
+
+    def _failure(self, status: int | None, detail: str) -> Ending:
+        provider = self.desk.require_provider()
+        reason = self._reasons.get(str(status), detail)
+        return explain(provider, self.model or provider.model, status, reason)
+
+    def _check_context(self, usage: dict[str, Any]) -> None:
+        """A local server that runs out of context drops the oldest messages, and says nothing."""
+        read = sum(count or 0 for name, count in usage.items() if name.endswith("input_tokens"))
+        # No tokenizer gets six characters into a token of such text.
+        dropped = 1 < read < self._sent_chars / 6
+        if dropped and not self._warned and self.desk.require_provider().is_local:
+            self._warned = True
+            self.on_warning(
+                f"The model read only {read:,} tokens of about {self._sent_chars // 4:,}, so it "
+                "may have missed the question or the evidence. Give it a larger context: "
+                "for Ollama, set OLLAMA_CONTEXT_LENGTH=16384 or more, and restart it."
+            )
 
     def _count(self, message_id: str) -> None:
         if message_id not in self._calls:

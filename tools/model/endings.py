@@ -1,5 +1,7 @@
 """How a conversation with a model can end, and how to say so to the user."""
 
+import json
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,28 +32,42 @@ def limit_reached(kind: Literal["step", "cost", "time"], limits: Limits) -> Endi
     return Ending(kind, f"Stopped at the {limit}.")
 
 
-def explain(provider: Provider, status: int | None, detail: str) -> Ending:
-    """A failed call, in one line that says what to do."""
+def logged_reason(line: str) -> tuple[str, str] | None:
+    """The status and the provider's own words, if this line of the CLI's log is a failed call."""
+    logged = re.search(r"API error \(attempt [\d/]+\): (\d{3}) (?:\1 )?(.*)", line)
+    if not logged:
+        return None
+    try:
+        body = json.loads(logged[2])
+        error = body.get("error", body)
+        if isinstance(error, str):
+            return logged[1], error
+        upstream = (error.get("metadata") or {}).get("raw", "")  # OpenRouter's, for its providers
+        return logged[1], f"{error['message']} {upstream}"
+    except (ValueError, LookupError, AttributeError):
+        return logged[1], logged[2]
+
+
+def explain(provider: Provider, model: str, status: int | None, reason: str) -> Ending:
+    """A failed call in one line: the provider's reason, and advice only where it is sure."""
     for name, secret in provider.env.items():
-        if any(word in name for word in ("KEY", "TOKEN", "HEADERS")) and secret != "none":
-            detail = detail.replace(secret, "[key]")
-    detail = one_line(detail)[:200]
+        if any(word in name for word in ("KEY", "TOKEN", "SECRET", "HEADERS")) and secret != "none":
+            for part in re.findall(r"[^\s:]{8,}|^\S+$", secret):
+                reason = reason.replace(part, "[key]")
+    reason = one_line(reason).removeprefix("API Error: ")[:300].rstrip(". ")
     where = provider.name[0].upper() + provider.name[1:]
-    match status:
-        case 401 | 403:
-            return Ending(
-                "lasting", f"{where} refused the key ({status}). Check {provider.credential}."
-            )
-        case 404:
-            advice = "Check QUOTH_MODEL or --model."
-            return Ending("lasting", f"{where} has no model {provider.model} (404). {advice}")
-        case 429:
-            return Ending("passing", f"{where} is limiting your rate (429). Try again in a minute.")
-        case int() if status >= 500:
-            return Ending("passing", f"{where} is overloaded or down ({status}). Try again soon.")
-        case int():
-            return Ending("lasting", f"{where} refused the request ({status}): {detail}")
-    if "timed out" in detail.lower():
-        return Ending("passing", f"{where} stopped responding, and timed out. Try again soon.")
-    advice = "`--model extractive` answers without it."
-    return Ending("passing", f"{where} could not be reached ({detail.rstrip('.')}). {advice}")
+    if status is None:
+        if "timed out" in reason.lower():
+            return Ending("passing", f"{where} stopped responding, and timed out. Try again soon.")
+        failed = "could not be reached" if "connect" in reason.lower() else "failed"
+        advice = "`--model extractive` answers without it."
+        return Ending("passing", f"{where} {failed} ({reason}). {advice}")
+    advice = {
+        401: f"Check {provider.credential}.",
+        403: f"Check what {provider.credential} gives access to.",
+        404: "Check QUOTH_MODEL or --model.",
+        429: "That is a limit on your rate or your spending.",
+        529: "It is overloaded; try again soon.",
+    }.get(status, "")
+    text = f"{where} answered {status} for {model}: {reason}. {advice}".strip()
+    return Ending("passing" if status == 429 or status >= 500 else "lasting", text)

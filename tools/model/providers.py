@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pkb.errors import UsageError
-from tools.web.urls import is_url
+from tools.web.urls import is_local, is_url
 
 EXTRACTIVE = "extractive"  # as a model's name: use none
 DEFAULT_MODEL = "claude-sonnet-5-6"
 CHEAPEST_MODEL = "claude-haiku-5-5"
 OPENROUTER_URL = "https://openrouter.ai/api"
 OPENROUTER_MODEL = "anthropic/claude-sonnet-5.6"
-TURN_ON = "Set ANTHROPIC_API_KEY to have Claude research and write the answer."
 
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": ("Bedrock", ("AWS_", "ANTHROPIC_BEDROCK_", "CLAUDE_CODE_SKIP_BED")),
@@ -30,6 +29,16 @@ class Provider:
     credential: str  # the setting to mend if the provider refuses us
     env: dict[str, str] = field(repr=False)  # for the SDK's process; it holds the key
 
+    @property
+    def url(self) -> str:
+        return self.env.get("ANTHROPIC_BASE_URL", "")
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the model runs on the user's own hardware. A gateway to Claude does not."""
+        is_gateway = _is_claude(self.model) and "none" not in self.env.values()
+        return is_local(self.url) and not is_gateway
+
 
 def find_provider(settings: Mapping[str, str], model: str | None = None) -> Provider | None:
     """The configured provider, or None if the keyless researcher is to answer."""
@@ -45,6 +54,9 @@ def find_provider(settings: Mapping[str, str], model: str | None = None) -> Prov
     url = settings.get("ANTHROPIC_BASE_URL")
     if url and not is_url(url):
         raise UsageError("ANTHROPIC_BASE_URL must be an address that starts with http(s)://.")
+    url = url and url.rstrip("/").removesuffix("/v1/messages").removesuffix(
+        "/v1"
+    )  # the CLI adds it
     names = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     keys = {name: settings[name] for name in names if name in settings}
     name, credential = "Anthropic", " or ".join(keys)
@@ -67,9 +79,26 @@ def find_provider(settings: Mapping[str, str], model: str | None = None) -> Prov
     env = keys | ({"ANTHROPIC_BASE_URL": url} if url else {})
     if headers := settings.get("ANTHROPIC_CUSTOM_HEADERS"):
         env["ANTHROPIC_CUSTOM_HEADERS"] = headers
-    is_claude = model.startswith("claude-") or model in ("opus", "sonnet", "haiku")
+    is_claude = _is_claude(model)
     if not is_claude:
         # A system message in mid-conversation breaks the chat templates of some other models.
         env["CLAUDE_CODE_MODEL_CAPABILITIES"] = "-mid_conv_system"
     checker = CHEAPEST_MODEL if is_claude and name != "OpenRouter" else model
     return Provider(name, model, checker, credential, env)
+
+
+def how_to_turn_on(settings: Mapping[str, str]) -> str:
+    """What would have a model answer in place of the keyless researcher."""
+    try:
+        provider = find_provider({k: v for k, v in settings.items() if k != "QUOTH_MODEL"})
+    except UsageError as error:
+        return str(error)
+    if provider is None:
+        return "Set ANTHROPIC_API_KEY to have Claude research and write the answer."
+    if settings.get("QUOTH_MODEL") == EXTRACTIVE:
+        return "QUOTH_MODEL is extractive; change it to use your model."
+    return "Leave out `--model extractive` to use your model."
+
+
+def _is_claude(model: str) -> bool:
+    return model.startswith("claude-") or model in ("opus", "sonnet", "haiku")

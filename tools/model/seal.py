@@ -7,6 +7,7 @@ import platformdirs
 from claude_agent_sdk import ClaudeAgentOptions
 
 from tools.model.providers import Provider
+from tools.web.urls import is_local
 
 RETRIES = 3
 SILENCE_SECONDS = 90  # before the first byte of a reply, and between bytes
@@ -15,6 +16,10 @@ _SWITCHES = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1",  # 200 tokens a call on the folder and the OS
+    "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",  # or another model answers under this one's name
+    "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",  # the same, after other errors
+    "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "16000",  # some providers hold credit against all of it
+    "CLAUDE_CODE_DEBUG_LOG_LEVEL": "error",
     "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
     "CLAUDE_CODE_SILENT_TURN_REMINDER": "0",
     "ENABLE_TOOL_SEARCH": "false",
@@ -26,16 +31,24 @@ _SWITCHES = {
 _FOREIGN = ("ANTHROPIC_", "CLAUDE_", "OTEL_", "MCP_", "MAX_THINKING_TOKENS", "OPENROUTER_")
 
 
-def sealed_options(provider: Provider) -> ClaudeAgentOptions:
+def sealed_options(provider: Provider, seconds: float) -> ClaudeAgentOptions:
+    """`seconds` is the run's time limit: a local model may be silent for all of it."""
+    silence = str(round((seconds if provider.is_local else SILENCE_SECONDS) * 1000))
     env = {name: "" for name in os.environ if name.startswith(_FOREIGN)}
     env |= _SWITCHES | provider.env
     env |= {
         # A folder of our own, so that a claude.ai log-in is never found and sent.
         "CLAUDE_CONFIG_DIR": str(platformdirs.user_cache_path("quoth") / "claude"),
         "CLAUDE_CODE_MAX_RETRIES": str(RETRIES),
-        "API_TIMEOUT_MS": str(SILENCE_SECONDS * 1000),
-        "CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS": str(SILENCE_SECONDS * 1000),
+        "API_TIMEOUT_MS": silence,
+        "CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS": silence,
     }
+    if provider.is_local:
+        env |= dict.fromkeys(
+            ("CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS", "CLAUDE_STREAM_IDLE_TIMEOUT_MS"), silence
+        )
+    if is_local(provider.url):
+        env |= {name: "" for name in os.environ if name.upper().endswith("_PROXY")}
     return ClaudeAgentOptions(
         tools=[],
         setting_sources=[],
@@ -43,10 +56,10 @@ def sealed_options(provider: Provider) -> ClaudeAgentOptions:
         skills=[],
         verbatim_prompts=True,  # or "@/path" in a question sends that file
         permission_mode="dontAsk",
-        extra_args={"no-session-persistence": None},
+        # Only its log has the provider's own reason for some errors.
+        extra_args={"no-session-persistence": None, "debug-to-stderr": None},
         cwd=Path(Path.home().anchor),  # nowhere that holds a project
         env=env,
         include_partial_messages=True,
         max_buffer_size=64_000_000,
-        stderr=lambda line: None,
     )

@@ -35,15 +35,20 @@ async def unsupported(desk: Desk, claims: Sequence[Claim]) -> list[Claim] | None
     def count_call() -> None:
         desk.usage.check_calls += 1
 
+    async def remind(text: str) -> str:
+        return "Nobody sees that reply. Call report_unsupported now."
+
+    provider = desk.require_provider()
     await Conversation(
         desk,
         system=prompt("support"),
         tools=[report_unsupported],
-        limits=LIMITS,
+        limits=LIMITS.but(seconds=desk.limits.seconds if provider.is_local else None),
         finished=lambda: bool(verdicts),
-        model=desk.require_provider().checker,
+        model=provider.checker,
         effort="low",
         on_call=count_call,
+        on_prose=remind,
     ).hold(_brief(claims))
     return [claim for verdict in verdicts for claim in verdict] if verdicts else None
 
@@ -58,5 +63,7 @@ def _brief(claims: Sequence[Claim]) -> str:
     lines.append("\nSentences:")
     for number, claim in enumerate(claims, 1):
         labels = ", ".join(f"E{cited.index(citation) + 1}" for citation in claim.evidence)
-        lines.append(f"{number}. {inert(claim.words)} (cites {labels})")
+        lines.append(
+            f"{number}. {inert(claim.words)} ({'gap' if claim.is_gap else f'cites {labels}'})"
+        )
     return "\n".join(lines)

@@ -64,7 +64,7 @@ async def write_file(run: Run, path: str, content: str) -> str:
         raise ValueError(f"{path} is not a file.")
     if (deed := workspace.already_done("write_file", name, hash)) and not deed.failed:
         return f"Already done: {deed.result}"
-    theirs = real.exists() and not workspace.wrote(name)
+    theirs = real.exists() and not workspace.owns(real)
     if theirs and not workspace.replace_files:
         await _approval(run, f"Replace {_visible(name)}, keeping a copy?", "--yes")
     kept = write_keeping_old(real, content, keep=theirs)

@@ -119,6 +119,6 @@ def _findings(run: Run, part: Run) -> str:
     sentences: list[Sentence] = []
     for citation in part.report.citations if part.report else ():
         if document := run.desk.pkb.documents.at(citation.source):
-            sentences += document.locate(citation.text)
+            sentences += document.find(citation)
     shown = run.evidence.show(in_reading_order(sentences))
     return shown and f"# On: {inert(part.goal)}\n\n{shown}"

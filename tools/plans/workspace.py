@@ -1,5 +1,6 @@
 """The folder that a task works in, and the user's say over what is done there."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -62,7 +63,9 @@ class Workspace:
                 return deed
         return None
 
-    def wrote(self, name: str) -> bool:
-        return any(
-            d.tool == "write_file" and d.subject == name and not d.failed for d in self.deeds
-        )
+    def owns(self, path: Path) -> bool:
+        """Whether the file holds just what the task last wrote to it."""
+        writes = [d for d in self.deeds if d.tool == "write_file" and d.subject == self.name(path)]
+        with path.open("rb") as file:
+            found = hashlib.file_digest(file, "sha256").hexdigest()
+        return bool(writes) and writes[-1].digest == found

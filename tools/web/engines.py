@@ -4,7 +4,9 @@
 found", reorders the results, and works on threads that Ctrl-C has to wait for.
 """
 
+import locale
 import math
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -14,11 +16,14 @@ from ddgs.base import BaseSearchEngine
 from ddgs.engines import ENGINES
 from ddgs.exceptions import DDGSException, TimeoutException
 
+from pkb.words import language
 from tools.web.errors import SearchUnavailable
 
 # Not Grokipedia, which a model wrote, nor Wikipedia, where ddgs only looks up one title.
 ORDER = ("duckduckgo", "startpage", "yahoo", "brave", "mojeek", "google")
 
+# Where DuckDuckGo's name for a region is not the locale's.
+_REGIONS = {"gb-en": "uk-en", "jp-ja": "jp-jp", "kr-ko": "kr-kr", "aa-ar": "xa-ar"}
 _NOTHING_FOUND = re.compile(
     r"\bno (more )?results\b|did not (find|match) (any|results)|no pages found", re.IGNORECASE
 )
@@ -33,7 +38,9 @@ def ask(name: str, query: str, seconds: float) -> list[tuple[str, str]]:
     """Addresses and titles, best first. Blocks, and raises only SearchUnavailable."""
     try:
         engine = type(name, (_Candid, ENGINES["text"][name]), {})(timeout=math.ceil(seconds))
-        links = [(_target(hit.href), hit.title) for hit in engine.search(query) or ()]
+        links = [
+            (_target(hit.href), hit.title) for hit in engine.search(query, _region(query)) or ()
+        ]
         links = [(url, title) for url, title in links if url.startswith("http")]
         # A captcha, or a layout that ddgs no longer knows, also comes as a 200 with no links.
         if not links and not engine.says_nothing_found():
@@ -47,6 +54,19 @@ def ask(name: str, query: str, seconds: float) -> list[tuple[str, str]]:
     except Exception as error:  # a scraper that meets an unexpected page can raise anything
         raise SearchUnavailable("sent an unknown page") from error
     return links
+
+
+def _region(query: str) -> str:
+    """As "de-de": the user's own locale if the query may be in its language, else the query's."""
+    named = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    own = re.match(r"([a-z]{2})_([A-Z]{2})", locale.normalize(named or locale.getlocale()[0] or ""))
+    code = language(query)
+    if not (own and code in (own[1], "und")):
+        own = re.match(r"([a-z]{2})_([A-Z]{2})", locale.normalize(code))
+    if not own:
+        return "wt-wt"  # no region
+    country = own[2].lower()
+    return _REGIONS.get(f"{country}-{own[1]}", f"{country}-{own[1]}")
 
 
 @dataclass

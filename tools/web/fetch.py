@@ -2,11 +2,12 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from http.cookiejar import CookieJar, DefaultCookiePolicy
+from urllib.parse import quote
 from weakref import WeakValueDictionary
 
 import httpx2
@@ -14,11 +15,12 @@ import httpx2
 from pkb.content import Content
 from pkb.errors import Unreadable
 from pkb.readers import read_bytes
+from pkb.settings import mend_proxy_variables
 from tools.threads import in_thread
 from tools.web.errors import FetchFailed
 from tools.web.guard import Guard
 from tools.web.robots import AGENT, Robots
-from tools.web.urls import canonical
+from tools.web.urls import canonical, is_local
 from tools.web.walls import forwarding_address, wall
 
 MAX_BYTES = 50_000_000  # after decompression
@@ -30,7 +32,6 @@ SILENCE_SECONDS = 15.0
 TOTAL_SECONDS = 30.0  # robots.txt, every redirect and the body
 READING_SECONDS = 60.0  # turning the bytes into text
 
-USER_AGENT = f"{AGENT}/0.1 (a research assistant, fetching for one person)"
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.5"
 
 
@@ -45,14 +46,21 @@ class Page:
 class Fetcher:
     """Fetches pages concurrently, on one event loop."""
 
-    def __init__(self, allow_hosts: Collection[str]) -> None:
+    def __init__(self, allow_hosts: Collection[str], contact: str = "") -> None:
+        self._contact = quote(contact, safe="@:/+~?=&")
         self._guard = Guard(allow_hosts)
         self._robots = Robots()
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._client: httpx2.AsyncClient | None = None
+        self._clients: dict[bool, httpx2.AsyncClient] = {}  # by whether they are for local hosts
 
     async def fetch(
-        self, url: str, *, robots: bool, etag: str = "", last_modified: str = ""
+        self,
+        url: str,
+        *,
+        robots: bool,
+        etag: str = "",
+        last_modified: str = "",
+        on_download: Callable[[], None] = lambda: None,
     ) -> Page | None:
         """The page, or None if the validators show it unchanged. Raises only FetchFailed.
 
@@ -69,6 +77,7 @@ class Fetcher:
             raise FetchFailed(_reason(error)) from error
         if download is None:
             return None
+        on_download()
         response, data = download
         final = canonical(str(response.url))
         try:
@@ -83,9 +92,8 @@ class Fetcher:
         return Page(final, content, _header(response, "ETag"), _header(response, "Last-Modified"))
 
     async def aclose(self) -> None:
-        client, self._client = self._client, None
-        if client:
-            await client.aclose()
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
 
     async def _download(
         self, url: httpx2.URL, robots: bool, validators: dict[str, str], clock: asyncio.Timeout
@@ -104,6 +112,11 @@ class Fetcher:
                     continue
                 if status == 304 and headers:
                     return None
+                if status == 403 and not self._contact:
+                    raise FetchFailed(
+                        "the site answered 403; some, such as Wikipedia, ask for a contact address "
+                        "in QUOTH_CONTACT"
+                    )
                 if status not in (200, 203):  # a 202 is how some firewalls serve their challenge
                     raise FetchFailed(f"the site answered {status}", gone=status in (404, 410))
                 too_large = FetchFailed(f"it is larger than {MAX_BYTES / 1e6:g} MB")
@@ -148,7 +161,10 @@ class Fetcher:
         clock: asyncio.Timeout,
     ) -> AsyncIterator[httpx2.Response]:
         """One guarded request, its body still unread. Nothing is sent by any other way."""
-        client = self._client = self._client or _new_client()
+        local = is_local(str(url))
+        if local not in self._clients:
+            self._clients[local] = _new_client(self._contact, direct=local)
+        client = self._clients[local]
         async with self._slot(url.host, clock):
             watcher = await self._guard.admit(url)
             request = client.build_request(
@@ -171,10 +187,14 @@ class Fetcher:
             yield
 
 
-def _new_client() -> httpx2.AsyncClient:
+def _new_client(contact: str, *, direct: bool) -> httpx2.AsyncClient:
+    mend_proxy_variables()
+    about = "; ".join(filter(None, ["a research assistant, fetching for one person", contact]))
     try:
         return httpx2.AsyncClient(
-            headers={"User-Agent": USER_AGENT, "Accept": _ACCEPT},
+            headers={"User-Agent": f"{AGENT}/0.2 ({about})", "Accept": _ACCEPT},
+            http2=True,
+            trust_env=not direct,
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
             timeout=httpx2.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS, pool=None),
             verify=httpx2.create_ssl_context(),  # or it loads the certificates again for each proxy

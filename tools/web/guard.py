@@ -3,45 +3,17 @@
 import asyncio
 import socket
 from collections.abc import Awaitable, Callable, Collection
-from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Any
 
 import httpx2
 
 from tools.threads import in_thread
 from tools.web.errors import FetchFailed
-from tools.web.urls import DEFAULT_PORTS
+from tools.web.urls import DEFAULT_PORTS, is_public, looks_public
 
 LOOKUP_SECONDS = 4.0
 
-_CARRIES_IPV4 = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))  # mapped, NAT64
-_GLOBAL_UNICAST = IPv6Network("2000::/3")
-_LOCAL_DOMAINS = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa")
-
 Watcher = Callable[[str, dict[str, Any]], Awaitable[None]]
-
-
-def is_public(address: str) -> bool:
-    """Whether an IP address is on the open internet, looking inside those that wrap another."""
-    ip = ip_address(address)
-    if isinstance(ip, IPv6Address):
-        if any(ip in network for network in _CARRIES_IPV4):
-            return is_public(str(IPv4Address(ip.packed[-4:])))
-        # 6to4 reaches whatever IPv4 address it names, and older Pythons call it global.
-        return ip in _GLOBAL_UNICAST and ip.is_global and not ip.sixtofour
-    # Older Pythons also call most of 192.0.0.0/24 global, where one cloud keeps its metadata.
-    return ip.is_global and not ip.is_multicast and ip.packed[:3] != b"\xc0\0\0"
-
-
-def looks_public(host: str) -> bool:
-    """Whether a host could be public, going by its spelling alone."""
-    try:
-        return is_public(host)
-    except ValueError:
-        name = host.rstrip(".")
-        _, dot, ending = name.rpartition(".")
-        # A last label that starts with a digit is an IP address in disguise, such as 0x7f.1.
-        return bool(dot) and not ending[:1].isdigit() and not name.endswith(_LOCAL_DOMAINS)
 
 
 class Guard:

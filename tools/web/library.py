@@ -56,6 +56,7 @@ class Web:
         self._trace = trace
         self._opened = now()
         self._downloads: dict[str, asyncio.Task[Document]] = {}  # in flight, by canonical URL
+        self._parsing: set[str] = set()  # those of them whose bytes are all here
 
     def is_fresh(self, page: Document, hours: float = PAGE_HOURS) -> bool:
         age = hours_since(page.checked)
@@ -114,18 +115,25 @@ class Web:
                 waiting.remove(url)
         wanted = len(pages) + PAGES_A_SEARCH
         try:
-            while len(pages) < wanted and clock() < deadline:
-                prompt = [slow for _, slow in running.values() if slow > clock()]
-                if waiting and len(pages) + len(prompt) < wanted:
+            while True:
+                # Only a download can be too slow: the time that parsing takes is ours.
+                parsing = [url for url, _ in running.values() if canonical(url) in self._parsing]
+                looking = len(pages) < wanted and clock() < deadline
+                prompt = [
+                    slow
+                    for url, slow in running.values()
+                    if looking and slow > clock() and url not in parsing
+                ]
+                if looking and waiting and len(pages) + len(parsing) + len(prompt) < wanted:
                     url = waiting.pop(0)
                     task = asyncio.create_task(self.page(url, robots=True))
                     running[task] = url, clock() + PATIENCE_SECONDS
                     continue
-                if not running or (pages and not prompt):
+                if not (parsing or prompt or (looking and running and not pages)):
                     break
                 done, _ = await asyncio.wait(
                     running,
-                    timeout=min([*prompt, deadline]) - clock(),
+                    timeout=min([*prompt, deadline]) - clock() if looking else None,
                     return_when=asyncio.FIRST_COMPLETED,
                 )
                 for task in done:
@@ -148,7 +156,13 @@ class Web:
         )
         self._usage.web_fetches += 1
         try:
-            page = await self._fetcher.fetch(url, robots=robots, etag=etag, last_modified=modified)
+            page = await self._fetcher.fetch(
+                url,
+                robots=robots,
+                etag=etag,
+                last_modified=modified,
+                on_download=lambda: self._parsing.add(canonical(url)),
+            )
             if page:
                 document = self._pkb.pages.put(
                     page.url,
@@ -170,6 +184,7 @@ class Web:
 
     def _settle(self, key: str, task: asyncio.Task[Document]) -> None:
         del self._downloads[key]
+        self._parsing.discard(key)
         if not task.cancelled():
             task.exception()  # or asyncio complains, if whoever asked has stopped waiting
 
@@ -180,7 +195,10 @@ class Web:
         from tools.web.fetch import Fetcher
 
         hosts = self._settings.get("QUOTH_ALLOW_HOSTS", "").split(",")
-        return Fetcher([host.strip() for host in hosts if host.strip()])
+        return Fetcher(
+            [host.strip() for host in hosts if host.strip()],
+            self._settings.get("QUOTH_CONTACT", ""),
+        )
 
     @cached_property
     def _searcher(self) -> "Searcher":

@@ -11,9 +11,10 @@ from importlib import import_module
 import httpx2
 
 from pkb.content import one_line
+from pkb.settings import mend_proxy_variables
 from tools.threads import in_thread
 from tools.web.errors import SearchUnavailable
-from tools.web.urls import canonical, is_url
+from tools.web.urls import canonical, is_local, is_url
 
 MAX_RESULTS = 10
 SEARXNG_SECONDS = 12.0  # it waits for its own slowest engine
@@ -24,6 +25,8 @@ SPACING_SECONDS = 1.0
 REST_SECONDS = 20.0  # for an engine that failed; doubles each time in a row
 MAX_REST_SECONDS = 600.0
 
+# To SearXNG, "<70" sets a time-out, ":de" a language and "!w" an engine. DuckDuckGo has "!w" too.
+_COMMAND = re.compile(r"(?<!\S)[<:!?]+")
 _ADVERT = re.compile(
     r"https?://([\w-]+\.)*(duckduckgo\.com/y\.js|(bing|google)\.com/acl(ic)?k"
     r"|googleadservices\.com/|doubleclick\.net/)"
@@ -55,8 +58,9 @@ class Searcher:
 
     async def search(self, query: str) -> list[Result]:
         """The best results first; none only if nothing was found. Raises SearchUnavailable."""
-        if not (query := one_line(query)):
+        if not (query := one_line(_COMMAND.sub("", one_line(query)))):
             return []
+        mend_proxy_variables()
         if self._searxng_url:
             return _results(await self._ask_searxng(self._searxng_url, query))
         async with self._turn:
@@ -70,7 +74,9 @@ class Searcher:
             timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
             async with (
                 asyncio.timeout(SEARXNG_SECONDS),
-                httpx2.AsyncClient(verify=self._certificates, timeout=timeout) as client,
+                httpx2.AsyncClient(
+                    verify=self._certificates, timeout=timeout, trust_env=not is_local(base)
+                ) as client,
             ):
                 url = url.copy_merge_params({"q": query, "format": "json"})
                 response = await client.get(url, follow_redirects=True)

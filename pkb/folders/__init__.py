@@ -1,0 +1,254 @@
+"""Keeping the PKB in step with the user's files, which are only ever read."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pkb.cancelling import checkpoint
+from pkb.content import Content, one_line
+from pkb.database import Database
+from pkb.documents import Documents
+from pkb.errors import Unreadable, UsageError
+from pkb.folders.moves import find_moves
+from pkb.folders.roots import Roots
+from pkb.folders.walk import Listing, stamp
+from pkb.paths import absolute, named_by, within
+from pkb.readers import read_file
+
+FORGOTTEN = "it was forgotten; add the file by name to bring it back"
+COMMIT_SECONDS = 0.25  # of reading, between one transaction and the next
+
+Progress = Callable[[int, int], None]  # done, total
+
+
+@dataclass
+class Changes:
+    """What a sync did, by path."""
+
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    renamed: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    unchanged: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # could not be read, and why
+    missing: list[str] = field(default_factory=list)  # folders out of reach; nothing is dropped
+    passed_over: dict[str, str] = field(default_factory=dict)  # not opened, and why
+
+
+@dataclass(frozen=True)
+class _File:
+    stamp: str  # empty if it is to be looked at again, or was forgotten and is now gone
+    digest: str
+    problem: str | None
+
+
+class Folders:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._documents = Documents(db)
+        self.roots = Roots(db)
+
+    def add(
+        self,
+        paths: Iterable[str | Path],
+        progress: Progress | None = None,
+        *,
+        takes_new: bool = True,
+    ) -> Changes:
+        """Read these files and folders, and follow their edits and, with `takes_new`, new files."""
+        roots = list(map(absolute, paths))
+        for root in roots:
+            if not (os.path.isdir(root) or os.path.isfile(root)):
+                raise UsageError(f"There is no file or folder at {root}.")
+            if not _storable(root):
+                raise UsageError(f"The name of {one_line(root)} is not UTF-8. Rename it.")
+        with self._db.transaction():
+            for root in roots:
+                self._clear_problems(root)
+                self.roots.add(root, takes_new=takes_new)
+        return self.sync(progress, only=roots)
+
+    def sync(self, progress: Progress | None = None, *, only: Sequence[str] = ()) -> Changes:
+        """Follow edits, renames and deletions: everywhere, or within the roots in `only`."""
+
+        def wanted(paths: Iterable[str]) -> list[str]:
+            return [path for path in paths if within(path, only)] if only else list(paths)
+
+        known, listing = self._survey(only)
+        moved = self._follow_moves(known, listing)
+        if moved:
+            known, listing = self._survey(only)
+        changes = Changes(missing=wanted(listing.unreachable))
+        changes.passed_over = {
+            one_line(p): listing.passed_over[p] for p in wanted(listing.passed_over)
+        }
+        due = []
+        for path in wanted(listing.stamps):
+            file = known.get(path)
+            if file is None and not _storable(path):
+                changes.skipped[one_line(path)] = "its name is not UTF-8"
+            elif file is None or file.stamp != listing.stamps[path]:
+                due.append(path)
+            elif file.problem:
+                changes.skipped[path] = file.problem
+            elif moved and within(path, moved):
+                changes.renamed.append(path)
+            else:
+                changes.unchanged += 1
+
+        absent = [path for path in known if path not in listing.stamps]
+        gone = {path for path in absent if not within(path, listing.unreachable)}
+        self._read_all({path: listing.stamps[path] for path in due}, known, gone, changes, progress)
+        self._drop({path: known[path] for path in wanted(sorted(gone))}, changes)
+        return changes
+
+    def is_current(self, path: str) -> bool:
+        """Whether the file is as it was when it was read."""
+        return bool(self._db.value("SELECT stamp FROM files WHERE path = ?", path) == stamp(path))
+
+    def _survey(self, named: Sequence[str]) -> tuple[dict[str, _File], Listing]:
+        rows = self._db.rows("SELECT path, stamp, digest, problem FROM files")
+        known = {row[0]: _File(*row[1:]) for row in rows}
+        held = [path for path, file in known.items() if file.problem != FORGOTTEN]
+        return known, self.roots.listing(held, named)
+
+    def _follow_moves(self, known: dict[str, _File], listing: Listing) -> list[str]:
+        """Rewrite the paths under each folder that has moved. Returns those folders' new paths."""
+        new = [path for path in listing.stamps if path not in known and _storable(path)]
+        if not new:
+            return []
+        unplugged = self.roots.unplugged(listing.unreachable)
+        absent = [
+            path
+            for path, file in known.items()
+            if path not in listing.stamps and file.stamp and not within(path, unplugged)
+        ]
+        moves = find_moves(absent, new)
+        with self._db.transaction():
+            for old, now in moves.items():
+                for path in known:
+                    if within(path, [old]):
+                        self._rename(path, now + path[len(old) :])
+                for table in ("roots", "forgotten_folders"):
+                    inside = "WHERE instr(path || ?1, ?2 || ?1) = 1"
+                    change = "SET path = ?3 || substr(path, length(?2) + 1)"
+                    self._db.rows(f"UPDATE OR IGNORE {table} {change} {inside}", os.sep, old, now)
+                    self._db.rows(f"DELETE FROM {table} {inside}", os.sep, old)
+        return list(moves.values())
+
+    def _read_all(
+        self,
+        stamps: dict[str, str],
+        known: dict[str, _File],
+        gone: set[str],
+        changes: Changes,
+        progress: Progress | None,
+    ) -> None:
+        """Read and store these files. One that has a gone file's bytes takes it out of `gone`."""
+        if not stamps:
+            return
+        vanished = {known[path].digest: path for path in gone if not known[path].problem}
+        forgotten = {file.digest for file in known.values() if file.problem == FORGOTTEN} - {""}
+        named = set(self.roots.paths())
+        due, done = list(stamps), 0
+        while done < len(due):
+            # Files are read outside the transaction, so that other writers never wait on a PDF.
+            batch, deadline = [], time.monotonic() + COMMIT_SECONDS
+            while done < len(due) and time.monotonic() < deadline:
+                checkpoint()
+                batch.append((due[done], *_read(due[done])))
+                done += 1
+            with self._db.transaction():
+                for path, digest, read in batch:
+                    old = path if path in known else vanished.pop(digest, None)
+                    if old and old != path:
+                        gone.remove(old)
+                        self._rename(old, path)
+                    is_copy = not old and digest in forgotten and path not in named
+                    if is_copy or (old and known[old].problem == FORGOTTEN):
+                        read = FORGOTTEN
+                    if problem := self._store(path, stamps[path], digest, read):
+                        changes.skipped[path] = problem
+                    elif old is None or known[old].problem:
+                        changes.added.append(path)
+                    elif old != path:
+                        changes.renamed.append(path)
+                    elif digest != known[old].digest:
+                        changes.updated.append(path)
+                    else:
+                        changes.unchanged += 1
+            if progress:
+                progress(done, len(due))
+
+    def _drop(self, unlisted: dict[str, _File], changes: Changes) -> None:
+        """A forgotten file's digest stays, in case the file turns up again elsewhere."""
+        dropped = [
+            path
+            for path, file in unlisted.items()
+            if file.problem != FORGOTTEN or (file.stamp and not os.path.exists(path))
+        ]
+        if not dropped:
+            return
+        with self._db.transaction():
+            for path in dropped:
+                if unlisted[path].problem == FORGOTTEN:
+                    self._db.rows("UPDATE files SET stamp = '' WHERE path = ?", path)
+                else:
+                    self._documents.retire(path)
+                    self._db.rows("DELETE FROM files WHERE path = ?", path)
+        changes.removed = [path for path in dropped if not unlisted[path].problem]
+
+    def _clear_problems(self, root: str) -> None:
+        """Have what was skipped read again. What was forgotten comes back only by its own name:
+        the file's, or that of a folder that was forgotten whole.
+        """
+        problems = dict(
+            map(tuple, self._db.rows("SELECT path, problem FROM files WHERE problem > ''"))
+        )
+        inside = named_by(root, problems)
+        if not inside:
+            return
+        whole = os.path.isfile(root) or within(root, self.roots.forgotten())
+        for path in inside:
+            if whole or problems[path] != FORGOTTEN:
+                self._db.rows("DELETE FROM files WHERE path = ?", path)
+
+    def _rename(self, old: str, new: str) -> None:
+        self._db.rows("UPDATE OR IGNORE files SET path = ? WHERE path = ?", new, old)
+        self._db.rows("UPDATE OR IGNORE documents SET source = ? WHERE source = ?", new, old)
+        # The old rows are still there only if an earlier file holds the new path.
+        self._db.rows("DELETE FROM files WHERE path = ?", old)
+        self._documents.retire(old)
+
+    def _store(self, path: str, current: str, digest: str, read: Content | str) -> str | None:
+        problem = read if isinstance(read, str) else None
+        if isinstance(read, Content):
+            try:
+                self._documents.put("file", path, read)
+            except Unreadable as error:
+                problem = str(error)
+        if problem:
+            self._documents.retire(path)
+            if problem.startswith("it cannot be opened"):
+                current = ""  # a lock or a flaky drive passes, so the next sync tries again
+        self._db.insert(
+            "files", key=["path"], path=path, stamp=current, digest=digest, problem=problem
+        )
+        return problem
+
+
+def _read(path: str) -> tuple[str, Content | str]:
+    """The digest of a file's bytes and its content, or no digest and why it cannot be read."""
+    try:
+        content = read_file(Path(path))
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest(), content
+    except (Unreadable, OSError) as error:
+        return "", str(error)
+
+
+def _storable(path: str) -> bool:
+    return path.encode(errors="replace").decode() == path

@@ -16,10 +16,11 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 # The demo and the tests download nothing, so the embedding model is fetched here.
 setup: $(READY)
-	@$(BIN)/python -c "from pkb import embedding, settings; \
+	@$(BIN)/python -c "from pkb import settings; from pkb.search import embedding; \
 		embedding.load(settings.EMBEDDING_MODEL, download=True)"
 
 $(READY): pyproject.toml constraints.txt

@@ -1,17 +1,19 @@
-"""Quoth's agent: one bounded run on the Claude Agent SDK.
+"""Quoth's agent: it takes a question to a stored report, on the Claude Agent SDK.
 
     from agent import agent
     print(agent.run("How do tool-heavy agents differ from chatbots?").final_output)
 
-Importing this opens nothing, and the SDK loads only when a model is called.
+Read `_answer` for the life of a question. Importing this opens nothing, and the SDK loads only
+when a model is called.
 """
 
 import asyncio
-import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Self, TypedDict, Unpack
 
 from pkb import PKB, QuothError
 from pkb.clock import ago
@@ -20,26 +22,40 @@ from pkb.document import ref_of
 from pkb.errors import UsageError
 from pkb.report import Report
 from pkb.reports import StoredReport
-from tools import formats, user
-from tools.adding import attach
-from tools.desk import Ask, Desk
-from tools.drafting import is_an_answer
-from tools.extractive import research_keylessly, salvage
-from tools.intro import without_thinking
-from tools.model.endings import Ending
-from tools.opening import opening
-from tools.plans.deep import DEEP_DOLLARS, research_in_depth
-from tools.replay import replay_key, replayable
-from tools.reporting import write_report
-from tools.result import Engine, Result
-from tools.roles import LIBRARIAN, Role
-from tools.run import Run
-from tools.threads import in_thread, run_blocking
-from tools.trace import Listener
-from tools.usage import Limits
+from pkb.settings import database_path, read_settings
+from pkb.threads import in_thread, run_blocking
+from tools import exports
+from tools.model import converse
+from tools.model.role import Role
+from tools.research import ask_user, pkb_fetch, pkb_search, web_fetch, web_search
+from tools.run import user
+from tools.run.budget import Limits
+from tools.run.events import Listener, Recalled
+from tools.run.job import Ask, Job
+from tools.run.outcome import Outcome, Reported, Unclear, message_of
+from tools.run.request import Request
+from tools.run.result import Result
+from tools.run.run import Run
+from tools.web.memory import WebMemory
+from tools.workflows.add import attach
+from tools.workflows.deep import research_in_depth
+from tools.workflows.keyless import research_keylessly, salvage
+from tools.workflows.replay import replay_key, replayable
+from tools.writing import report_from_prose, save_note, write_report
 
 MAX_QUESTION_CHARS = 20_000
-WARN_AT = 0.75  # of the time limit
+DEEP_LIMITS = Limits(dollars=2.00)
+
+# `converse` gives these @tool functions to the SDK's `ClaudeSDKClient` as an in-process MCP server,
+# in place of its built-in tools. A hook ends the run as soon as `write_report` accepts a report.
+LIBRARIAN = Role(
+    prompts=("research", "report"),
+    tools=(pkb_search, pkb_fetch, web_search, web_fetch, save_note, write_report, ask_user),
+    closing_tool=write_report,
+    from_prose=report_from_prose,
+)
+
+Confirm = Callable[[Report], bool]
 
 
 class Options(TypedDict, total=False):
@@ -51,7 +67,7 @@ class Options(TypedDict, total=False):
     fresh: bool
     deep: bool
     follow_up: bool | str
-    confirm: bool | Callable[[Report], bool]
+    confirm: bool | Confirm
     model: str | None
     max_cost: float | None
     max_steps: int | None
@@ -63,10 +79,32 @@ class Options(TypedDict, total=False):
 
 
 class Agent:
-    """Answers questions. Options given here are the defaults for each run."""
+    """Answers questions, several at once if need be. Options given here are each one's defaults.
+
+    Between questions it keeps the PKB open, with its embedding model and vector index, and
+    remembers each site's robots.txt and which search engines are down.
+    """
 
     def __init__(self, **defaults: Unpack[Options]) -> None:
         self._defaults = defaults
+        self._web = WebMemory()
+        self._pkb: tuple[object, PKB] | None = None  # the last one used, and what tells it apart
+        self._jobs: set[Job] = set()
+        self._opening = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Cancel any job that is under way, and close the PKB."""
+        for job in list(self._jobs):
+            job.cancel()
+        kept, self._pkb = self._pkb, None
+        if kept:
+            kept[1].close()
 
     def run(self, question: str, **options: Unpack[Options]) -> Result:
         """Like `arun`, and callable from anywhere, a notebook's event loop included."""
@@ -75,185 +113,141 @@ class Agent:
     async def arun(self, question: str, **options: Unpack[Options]) -> Result:
         """Raises QuothError for a request that cannot start. A failed run is a result."""
         options = self._defaults | options
-        if unknown := options.keys() - Options.__optional_keys__:
-            raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-        question = printable(question).strip()
-        if not 0 < len(question) <= MAX_QUESTION_CHARS:
-            raise UsageError(
-                f"A question must have 1 to {MAX_QUESTION_CHARS:,} characters, and this has "
-                f"{len(question):,}. Attach a long text with --with."
-            )
+        request = _request(question, options)
         if out := options.get("out"):
-            formats.check_target(Path(out))
-        desk = _open_desk(options)
-        async with desk.recorded(_engine(desk), goal=question[:200]) as outcome:
-            result = await _Inquiry(Run.of(desk, question), options).answer()
-            outcome.engine, outcome.status = result.engine, result.status
-        if out and result.report:
-            remark = formats.save(result.report, Path(out), desk.pkb.documents.snapshot)
-            result = replace(
-                result, message=" ".join(filter(None, [result.message, remark])) or None
-            )
+            exports.check_target(Path(out))
+        confirm = options.get("confirm") or None
+        async with self.job(request, **options) as job:
+            result = await _answer(job, user.approve_draft if confirm is True else confirm)
+            job.record_as(result.engine, result.status)
+            if out and result.report:
+                remark = await in_thread(
+                    exports.save, result.report, Path(out), job.pkb.documents.snapshot
+                )
+                result = replace(
+                    result, message=" ".join(filter(None, [result.message, remark])) or None
+                )
         return result
 
-
-async def perform(run: Run, role: Role, prompt: str | Awaitable[str], limits: Limits) -> Ending:
-    """The bounded loop: the model decides each step from what it has just seen."""
-    from tools.model.conversation import Conversation
-    from tools.toolkit import toolkit
-
-    started, reminded = time.monotonic(), False
-
-    def on_call() -> None:
-        run.steps = run.evidence.step = run.steps + 1
-        run.emit("step", "Thinking", step=run.steps)
-        if run.steps + 1 >= limits.steps or time.monotonic() - started > limits.seconds * WARN_AT:
-            run.last_call = run.last_call or min(run.steps + 1, limits.steps)
-
-    async def on_prose(text: str) -> str | None:
-        nonlocal reminded
-        text = without_thinking(text)
-        reminder = f"Nobody sees that reply. Call {role.closing_tool} now."
-        if role.closing_tool == "write_report" and is_an_answer(text):
-            try:  # taking it as it is saves a call
-                await write_report(run, text, bullets=[])
-                return None
-            except ValueError as error:
-                reminder = f"{error}\n{reminder}"
-        if role.closing_tool and not reminded:
-            reminded = True
-            return reminder
-        return None
-
-    tools = toolkit(run)
-    ending = await Conversation(
-        run.desk,
-        system=role.briefing,
-        tools=[tools[name] for name in role.tools],
-        limits=limits,
-        finished=lambda: run.status != "running",
-        on_call=on_call,
-        on_prose=on_prose,
-        on_warning=run.distrust,
-    ).hold(prompt)
-    if ending.kind == "prose" and role.closing_tool:
-        ending = Ending("lasting", f"The model stopped without calling {role.closing_tool}.")
-    run.emit("ending", how=ending.kind, step=run.steps)
-    return ending
-
-
-@dataclass
-class _Inquiry:
-    """One question, from replay or research to a stored report."""
-
-    run: Run
-    options: Options
-
-    async def answer(self) -> Result:
-        run, desk, options = self.run, self.run.desk, self.options
-        deep, follow_up = options.get("deep", False), options.get("follow_up")
-        if deep:
-            desk.require_provider()
-        earlier = None
-        if follow_up:
-            earlier = desk.pkb.reports.named("last" if follow_up is True else follow_up)
-            if earlier.private:
-                desk.private_texts += [earlier.topic, earlier.report.question]
-            else:
-                desk.typed += [earlier.thread]
-        await in_thread(desk.sync)
-        given = await attach(run, options.get("with_", ()))
-        key = None
-        if not (earlier or given):
-            key = replay_key(run.goal, desk.model, offline=desk.web.offline, deep=deep)
-        may_replay = options.get("replay", True) and not desk.web.fresh
-        if key and may_replay and (stored := replayable(desk, run.goal, key)):
-            run.conclude("answered")
-            age = f"This is the stored report from {ago(stored.report.created)}."
-            return self._result(stored.report, stored.ref, age, engine="replay")
-
-        report: Report | None
-        if desk.provider is None:
-            report, problem = await research_keylessly(run, given, earlier), ""
-        elif deep:
-            report, problem = await research_in_depth(perform, run, given, earlier)
-        else:
-            first = asyncio.ensure_future(in_thread(opening, run, given, earlier))
-            await asyncio.sleep(0)  # recall starts on its thread, and the SDK loads meanwhile
-            try:
-                ending = await perform(run, LIBRARIAN, first, desk.limits)
-            finally:
-                first.cancel()
-            report, problem = run.report, ending.text
-            if run.status == "running" and run.steps:
-                report = await salvage(run, problem)
-
-        if run.status == "needs_clarification":
-            return self._result(None, message=run.clarification)
-        if report is None:
-            run.conclude("failed")
-            return self._result(None, message=problem)
-        if not await self._confirmed(report):
-            run.conclude("failed")
-            return self._result(None, message="The draft was declined, and is not stored.")
-        return self._store(report, key if run.repeatable else None, earlier)
-
-    def _store(self, report: Report, key: str | None, earlier: StoredReport | None) -> Result:
-        reports = self.run.desk.pkb.reports
+    @asynccontextmanager
+    async def job(self, request: Request, **options: Unpack[Options]) -> AsyncIterator[Job]:
+        """A job on what this agent keeps open. Of the options, `db`, `ask` and `listener` count."""
+        options = self._defaults | options
+        pkb = await in_thread(self._open, options.get("db"), request.offline)
+        ask = options.get("ask", user.ask if user.is_present() else None)
+        job = Job(request, pkb, self._web, recorded=True, ask=ask, listener=options.get("listener"))
         try:
-            id = reports.put(
-                report,
-                replay_key=key,
-                valid_hours=self.run.valid_hours,
-                offline=self.run.desk.web.offline,
-                following=earlier,
-            )
-        except QuothError as error:  # a full disk must not cost the user what they have paid for
-            return self._result(report, message=f"The report could not be stored. {error}")
-        return self._result(report, ref_of(id))
+            async with job:
+                self._jobs.add(job)
+                yield job
+        finally:
+            self._jobs.discard(job)
 
-    async def _confirmed(self, report: Report) -> bool:
-        confirm = self.options.get("confirm", False)
-        if confirm is False:
-            return True
-        return await in_thread(user.approve_draft if confirm is True else confirm, report)
+    def _open(self, db: str | Path | None, offline: bool) -> PKB:
+        settings = read_settings()
+        path = database_path(db, settings)
 
-    def _result(
-        self,
-        report: Report | None,
-        id: str | None = None,
-        message: str | None = None,
-        engine: Engine | None = None,
-    ) -> Result:
-        desk = self.run.desk
-        waiting = self.run.status == "needs_clarification"
-        return Result(
-            status=report.status if report else "needs_clarification" if waiting else "failed",
-            engine=engine or _engine(desk),
-            report=report,
-            usage=desk.usage,
-            trace=str(desk.trace.path),
-            id=id,
-            message=message,
+        def identity() -> object:  # the file may have been replaced since the last question
+            inode = path.stat().st_ino if path.exists() else None
+            return path, inode, offline, settings.get("QUOTH_EMBEDDING_MODEL")
+
+        with self._opening:
+            kept = self._pkb
+            if kept and kept[0] == identity():
+                return kept[1]
+            if kept:
+                kept[1].close()  # a job that still uses it goes on
+            pkb = PKB(path, offline=offline)
+            self._pkb = identity(), pkb
+            return pkb
+
+
+async def _answer(job: Job, confirm: Confirm | None) -> Result:
+    """The life of a question: sync, replay if that is still right, else research, and store."""
+    request = job.request
+    if request.deep:
+        job.require_provider()
+    earlier = job.pkb.reports.named(request.follows) if request.follows else None
+    if earlier:
+        job.follow_up(earlier)
+    await job.sync()
+    if stored := await in_thread(replayable, job):
+        age = f"This is the stored report from {ago(stored.report.created)}."
+        return replace(_result(job, stored.report, stored.ref, age), engine="replay")
+
+    outcome = await _research(Run(job), earlier)
+    if isinstance(outcome, Unclear):
+        return replace(_result(job, message=outcome.question), status="needs_clarification")
+    if not isinstance(outcome, Reported):
+        return _result(job, message=message_of(outcome))
+    if confirm and not await in_thread(confirm, outcome.report):
+        return _result(job, message="The draft was declined, and is not stored.")
+    try:
+        id = await in_thread(_store, job, outcome, earlier)
+    except QuothError as error:  # a full disk must not cost the user what they have paid for
+        return _result(job, outcome.report, message=f"The report could not be stored. {error}")
+    return _result(job, outcome.report, ref_of(id))
+
+
+async def _research(run: Run, earlier: StoredReport | None) -> Outcome:
+    given = await attach(run)
+    if run.job.provider is None:
+        return await research_keylessly(run, given, earlier)
+    if run.job.request.deep:
+        return await research_in_depth(run, given, earlier)
+
+    # Code searches the PKB while the SDK starts, so a question that it covers takes one call.
+    async def first_message() -> str:
+        text = await in_thread(run.first_message, given, earlier)
+        run.emit(Recalled(run.job.usage.pkb_hits))
+        return text
+
+    prompt = asyncio.ensure_future(first_message())
+    try:
+        outcome = await converse(run, LIBRARIAN, prompt)
+    finally:
+        prompt.cancel()
+    return await salvage(run, outcome) if run.steps else outcome
+
+
+def _store(job: Job, outcome: Reported, earlier: StoredReport | None) -> int:
+    return job.pkb.reports.put(
+        outcome.report,
+        replay_key=replay_key(job) if outcome.valid_hours else None,
+        valid_hours=outcome.valid_hours,
+        offline=job.request.offline,
+        following=earlier,
+    )
+
+
+def _result(
+    job: Job, report: Report | None = None, id: str | None = None, message: str | None = None
+) -> Result:
+    status = report.status if report else "failed"
+    return Result(status, job.engine, report, job.usage, str(job.trace), id, message)
+
+
+def _request(question: str, options: Options) -> Request:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    question = printable(question).strip()
+    if not 0 < len(question) <= MAX_QUESTION_CHARS:
+        raise UsageError(
+            f"A question must have 1 to {MAX_QUESTION_CHARS:,} characters, and this has "
+            f"{len(question):,}. Attach a long text with --with."
         )
-
-
-def _engine(desk: Desk) -> Engine:
-    return "claude" if desk.provider else "extractive"
-
-
-def _open_desk(options: Options) -> Desk:
-    limits = Limits(dollars=DEEP_DOLLARS) if options.get("deep") else Limits()
-    offline = options.get("offline", False)
-    return Desk(
-        PKB(options.get("db"), offline=offline),
-        model=options.get("model"),
-        limits=limits.but(options.get("max_steps"), options.get("max_cost")),
-        seconds=options.get("max_seconds"),
-        offline=offline,
+    attached, follows = options.get("with_", ()), options.get("follow_up")
+    limits = DEEP_LIMITS if options.get("deep") else Limits()
+    return Request(
+        question,
+        options.get("model"),
+        limits.but(options.get("max_steps"), options.get("max_cost"), options.get("max_seconds")),
+        attached=tuple(map(str, [attached] if isinstance(attached, str | Path) else attached)),
+        follows="last" if follows is True else follows or None,
+        deep=options.get("deep", False),
+        offline=options.get("offline", False),
         fresh=options.get("fresh", False),
-        ask=options.get("ask", user.ask if user.is_present() else None),
-        listener=options.get("listener"),
+        replay=options.get("replay", True),
     )
 
 

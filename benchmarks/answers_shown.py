@@ -9,14 +9,14 @@ from typing import Any
 from benchmarks.data import has_answer, rows, serve_web
 from benchmarks.measures import at_least, no_target
 from benchmarks.reader import second_query
-from eval.model import count_tokens
-from eval.setting import stand_ins
+from eval.fakes.model import count_tokens
+from eval.fakes.stand_ins import stand_ins
 from eval.tables import table
 from pkb import PKB
-from tools.desk import Desk
-from tools.opening import opening
 from tools.research import web_search
-from tools.run import Run
+from tools.run.job import Job
+from tools.run.request import Request
+from tools.run.run import Run
 
 # The searches allowed, and the target.
 SETS = {
@@ -29,23 +29,20 @@ SETS = {
 
 async def _research(db: Path, question: dict[str, Any], searches: int) -> Counter[str]:
     """Do as the scripted model does, without the SDK in between."""
-    desk = Desk(PKB(db), traced=False)
-    run = Run.of(desk, question["question"].strip())
-    try:
-        sent = [opening(run)]
-        while True:
-            shown = run.evidence.latest()
-            found = [
-                sentence for sentence in shown if has_answer(sentence.text, question["answers"])
-            ]
-            if found or len(sent) > searches:
-                break
-            first = len(sent) == 1
-            query = run.goal if first else second_query(run.goal, [s.text for s in shown])
-            sent.append(await web_search(run, query))
-    finally:
-        await desk.close("claude", run.status)
-    sources = {desk.pkb.documents[s.document_id].source.rpartition("/")[2] for s in found}
+    request = Request(question["question"].strip())
+    with PKB(db) as pkb:
+        async with Job(request, pkb) as job:
+            run = Run(job)
+            sent = [run.first_message()]
+            while True:
+                shown = run.ledger.latest()
+                found = [each for each in shown if has_answer(each.text, question["answers"])]
+                if found or len(sent) > searches:
+                    break
+                first = len(sent) == 1
+                query = run.goal if first else second_query(run.goal, [s.text for s in shown])
+                sent.append((await web_search.call(run, {"query": query})).text)
+        sources = {pkb.documents[s.document_id].source.rpartition("/")[2] for s in found}
     return Counter(
         shown=bool(found),
         from_gold=not sources.isdisjoint(question["gold_doc_ids"]),
@@ -83,7 +80,7 @@ def print_answers_shown(data: Path, limit: int | None) -> None:
         )
     print(
         "\n## Gold answer shown to the model\n\nThe share of questions where a numbered sentence "
-        "holds a gold answer, as whole words. For speed, `opening` and `web_search` are called "
+        "holds a gold answer, as whole words. For speed, the evidence is gathered "
         "without the SDK, so no report is stored. The PKB starts empty for each topic, or for each "
         "multi-hop question. A second query is built from the question and the sentences shown. "
         "Unanswerable and yes/no questions are skipped. A short answer can turn up by chance, so "

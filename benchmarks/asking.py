@@ -8,9 +8,9 @@ from pathlib import Path
 from benchmarks.data import has_answer
 from benchmarks.gpt_researcher import GptResearcher
 from benchmarks.measures import QUOTH, timed
-from eval.model import Request
-from eval.setting import StandIns
-from eval.web import LoopbackWeb
+from eval.fakes.model import ModelRequest
+from eval.fakes.stand_ins import StandIns
+from eval.fakes.web import LoopbackWeb
 
 Topic = dict[str, Sequence[str]]  # gold answers, by question
 
@@ -20,7 +20,7 @@ class Asked:
     """One question, as one whole process."""
 
     seconds: float
-    calls: list[Request]
+    calls: list[ModelRequest]
     searches: int
     fetches: int
     robots: int
@@ -28,7 +28,7 @@ class Asked:
     embedded: int = 0  # tokens
 
     @property
-    def research(self) -> list[Request]:
+    def research(self) -> list[ModelRequest]:
         return [call for call in self.calls if call.tools != ["report_unsupported"]]
 
     @property

@@ -14,10 +14,10 @@ from benchmarks.data import data_parser, rows, serve_web
 from benchmarks.measures import at_most, embedder
 from benchmarks.peers import installed, named
 from benchmarks.reader import reader
-from eval.model import Request
-from eval.setting import stand_ins
+from eval.fakes.model import ModelRequest
+from eval.fakes.stand_ins import stand_ins
 from eval.tables import table
-from tools.usage import count
+from tools.run.budget import count
 
 QA_SET = "xquad_topics"
 QUESTIONS = 10
@@ -28,11 +28,11 @@ Topics = list[list[Asked]]  # each topic's questions, in order
 Measure = Callable[[Topics], float]
 
 
-def _tokens(calls: Iterable[Request]) -> int:
+def _tokens(calls: Iterable[ModelRequest]) -> int:
     return sum(call.tokens for call in calls)
 
 
-def _calls(topic: list[Asked]) -> list[Request]:
+def _calls(topic: list[Asked]) -> list[ModelRequest]:
     return [call for asked in topic for call in asked.calls]
 
 

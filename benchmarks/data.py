@@ -9,7 +9,7 @@ from typing import Any
 
 import regex
 
-from eval.web import LoopbackWeb
+from eval.fakes.web import LoopbackWeb
 
 
 def rows(path: Path) -> list[dict[str, Any]]:

@@ -15,14 +15,14 @@ import regex
 
 from benchmarks.data import data_parser, rows, serve_saved
 from benchmarks.measures import at_least, at_most, no_target, scratch
+from eval.fakes.web import LoopbackWeb
 from eval.tables import table
-from eval.web import LoopbackWeb
 from pkb import PKB
 from pkb.readers.html import trafilatura  # type: ignore[attr-defined]
-from tools.trace import Trace
-from tools.usage import Usage
+from tools.run.browsing import Browser
+from tools.run.request import Request
 from tools.web.errors import FetchFailed
-from tools.web.library import Web
+from tools.web.memory import WebMemory
 
 F1_MARGIN = 0.01
 SHINGLE = 4  # words, as the article benchmark's own scorer has it
@@ -35,7 +35,7 @@ async def through_quoth(folder: Path, pages: Sequence[Page]) -> tuple[list[str],
     texts, refusals = [], []
     with scratch() as home, LoopbackWeb() as site:
         pkb = PKB(home / "pkb.db")
-        web = Web(pkb, site.settings, Usage(), Trace(None, None), offline=False, fresh=False)
+        web = Browser(Request(), pkb, site.settings, WebMemory(), lambda event: None)
         for page in pages:
             try:
                 texts.append((await web.page(serve_saved(site, folder, page), robots=True)).text)

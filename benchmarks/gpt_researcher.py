@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measures import embedder, timed
-from eval.loopback import LoopbackServer, respond
-from eval.model import Request, count_tokens
-from eval.web import LoopbackWeb
+from eval.fakes.model import ModelRequest, count_tokens
+from eval.fakes.server import LoopbackServer, respond
+from eval.fakes.web import LoopbackWeb
 
 _PROGRAM = """
 import asyncio, sys
@@ -29,7 +29,7 @@ class GptResearcher(LoopbackServer):
     """The peer, and its model. `requests`, `embedded` and `context` are of the last question."""
 
     def __init__(self, programs: Path, web: LoopbackWeb, *, embeddings: bool) -> None:
-        self.requests: list[Request] = []
+        self.requests: list[ModelRequest] = []
         self.embedded: list[str] = []
         self.context = ""
         self._programs, self._web, self._embeddings = programs, web, embeddings
@@ -70,7 +70,7 @@ class GptResearcher(LoopbackServer):
             self.embedded += texts
             reply["data"] = [{"index": n, "embedding": _embed(t)} for n, t in enumerate(texts)]
         else:
-            self.requests.append(Request(body, {}))
+            self.requests.append(ModelRequest(body, {}))
             message = {"role": "assistant", "content": self._answer(body["messages"])}
             part = "delta" if body.get("stream") else "message"
             reply["choices"] = [{"index": 0, part: message, "finish_reason": "stop"}]

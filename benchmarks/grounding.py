@@ -10,17 +10,18 @@ from benchmarks.data import data_parser, rows
 from eval.meaning import Case, Tally, measure_meaning
 from eval.tables import table
 from pkb import PKB
-from tools.desk import Desk
-from tools.inventions import invented
-from tools.threads import run_blocking
-from tools.usage import Limits, dollars
+from pkb.threads import run_blocking
+from tools.checks.backing import unbacked
+from tools.run.budget import Limits, dollars
+from tools.run.job import Job
+from tools.run.request import Request
 
 TARGETS = {"expertqa": "8%", "fever_symmetric": "3%"}
 HEADER = ["set", "supported, refused", "unsupported, refused"]
 
 
 def is_refused(case: Case) -> bool:
-    return bool(invented(case.as_claim(), question=""))
+    return bool(unbacked(case.as_claim(), question=""))
 
 
 def with_changed_figure(case: Case, generator: random.Random) -> Case | None:
@@ -63,17 +64,17 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         limits = Limits(dollars=arguments.max_cost)
-        desk = Desk(PKB(Path(folder, "pkb.db")), limits=limits, traced=False)
-        if desk.provider is None:
+        job = Job(Request(limits=limits), PKB(Path(folder, "pkb.db")))
+        if job.provider is None:
             print("The meaning check is not measured: no model is set up.")
             return
         lines = []
         for name, cases in sets.items():
             sample = generator.sample(cases, min(arguments.sample, len(cases)))
-            tally = run_blocking(measure_meaning(desk, sample))
+            tally = run_blocking(measure_meaning(job, sample))
             shares = [tally.share(supported=True), tally.share(supported=False)]
             lines.append([name, *shares, str(tally.unchecked)])
-    print(f"The meaning check: {desk.provider.checker}, {dollars(desk.usage.total_cost_usd)}\n")
+    print(f"The meaning check: {job.provider.checker}, {dollars(job.usage.total_cost_usd)}\n")
     print(table([*HEADER, "unchecked"], lines))
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from agent import Agent
 from benchmarks.data import data_parser, has_answer, rows, serve_web
-from eval.setting import stand_ins
+from eval.fakes.stand_ins import stand_ins
 from eval.tables import table
-from tools.model.providers import EXTRACTIVE
-from tools.result import Result
+from tools.run.providers import EXTRACTIVE
+from tools.run.result import Result
 
 Question = dict[str, Any]
 

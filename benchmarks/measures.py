@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
-from eval.environment import sealed_environment
-from pkb import embedding, settings
+from eval.fakes.environment import sealed_environment
+from pkb import settings
+from pkb.search import embedding
 
 QUOTH = Path(sys.executable).with_name("quoth")
 

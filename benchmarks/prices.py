@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
-from eval.model import Request
+from eval.fakes.model import ModelRequest
 
 SONNET, HAIKU = 2.0, 0.10  # dollars for a million input tokens
 WRITE, READ = 1.25, 0.05  # times the price, for the five-minute cache
@@ -14,11 +14,11 @@ MINIMUM = 512  # tokens in a prefix, for Sonnet 5.5 and Haiku 5.5
 OLDER_MINIMUM = 1024  # for Sonnet 5
 
 
-def uncached(requests: Iterable[Request]) -> float:
+def uncached(requests: Iterable[ModelRequest]) -> float:
     return sum(request.tokens * _price(request) for request in requests)
 
 
-def cached(requests: Iterable[Request], minimum: int = MINIMUM) -> float:
+def cached(requests: Iterable[ModelRequest], minimum: int = MINIMUM) -> float:
     """The cost of requests that start on a cold cache, and come within five minutes of each other.
 
     A prefix is written only at one of the request's own breakpoints. It is read by a later request
@@ -46,7 +46,7 @@ def cached(requests: Iterable[Request], minimum: int = MINIMUM) -> float:
     return dollars
 
 
-def _price(request: Request) -> float:
+def _price(request: ModelRequest) -> float:
     """Any other maker's model is priced as Sonnet."""
     return (HAIKU if "haiku" in request.body["model"] else SONNET) / 1e6
 

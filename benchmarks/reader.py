@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from benchmarks.data import has_answer
-from eval.model import Reply, Request, Script, call
-from eval.scripts import report
-from pkb.words import keywords, terms
+from eval.fakes.model import ModelRequest, Reply, Script, call
+from eval.fakes.scripts import report
+from pkb.search.terms import keywords, terms
 
 BULLETS = 3
 _NAME = re.compile(r"(?<!^)\b[A-Z][\w'’-]+")  # a first word has its capital anyway
@@ -15,7 +15,7 @@ _NAME = re.compile(r"(?<!^)\b[A-Z][\w'’-]+")  # a first word has its capital a
 def reader(answers: Mapping[str, Sequence[str]]) -> Script:
     """Reports once it is shown a gold answer to the question. It searches once, then gives up."""
 
-    def script(request: Request) -> Reply:
+    def script(request: ModelRequest) -> Reply:
         evidence = request.evidence
         found = [id for id in evidence if has_answer(evidence[id], answers[request.question])]
         if found:

@@ -5,17 +5,17 @@ from collections import Counter
 from unittest import mock
 
 from agent import agent
-from eval.model import Reply, Request, call
-from eval.scripts import librarian
-from eval.setting import stand_ins
+from eval.fakes.model import ModelRequest, Reply, call
+from eval.fakes.scripts import librarian
+from eval.fakes.stand_ins import stand_ins
 from eval.tables import table
-from tools.plans import deep
-from tools.trace import Event
+from tools.run.events import Event
+from tools.workflows import deep
 
 SUBJECTS = ("otters", "herons", "beavers", "newts")
 
 
-def slow_model(request: Request) -> Reply:
+def slow_model(request: ModelRequest) -> Reply:
     time.sleep(1)
     if request.tools == ["write_plan"]:
         steps = [{"role": "researcher", "task": f"Where do {each} live?"} for each in SUBJECTS]

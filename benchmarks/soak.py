@@ -12,10 +12,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 
-from eval.loopback import respond
-from eval.model import Failure, Reply, Request, Stall, call
-from eval.scripts import librarian, with_check
-from eval.setting import stand_ins
+from eval.fakes.model import Failure, ModelRequest, Reply, Stall, call
+from eval.fakes.scripts import librarian, with_check
+from eval.fakes.server import respond
+from eval.fakes.stand_ins import stand_ins
 from eval.tables import table
 from pkb import PKB
 from tools import is_grounded
@@ -35,7 +35,7 @@ class Chaos:
         self.responses[fails] += 1
         return fails
 
-    def model(self, request: Request) -> Reply:
+    def model(self, request: ModelRequest) -> Reply:
         if not self._fails():
             return with_check(librarian)(request)
         invented = call(

@@ -25,9 +25,9 @@ from agent import agent
 from benchmarks.data import data_parser, rows
 from benchmarks.measures import QUOTH, embedder, timed
 from eval import evaluate_report
-from eval.model import Failure, Reply, Request, Stall, call
-from eval.scripts import report
-from eval.setting import StandIns, stand_ins
+from eval.fakes.model import Failure, ModelRequest, Reply, Stall, call
+from eval.fakes.scripts import report
+from eval.fakes.stand_ins import StandIns, stand_ins
 from eval.tables import table
 from pkb import PKB
 from tools import is_grounded
@@ -36,7 +36,7 @@ REPEATS = 5
 Timings = dict[str, float]
 
 
-def script(request: Request) -> Reply:
+def script(request: ModelRequest) -> Reply:
     """Reports on the first evidence that it sees, and plans two steps."""
     if request.tools == ["write_plan"]:
         steps = [{"role": "researcher", "task": request.prompt.splitlines()[1]}] * 2
@@ -94,7 +94,7 @@ def failures(stage: StandIns, questions: Iterator[str]) -> Timings:
     """How soon a wrong key is reported, and how soon a signal ends a run that is waiting."""
     working, waiting = stage.model.script, threading.Event()
 
-    def stall(request: Request) -> Reply:
+    def stall(request: ModelRequest) -> Reply:
         waiting.set()
         return Stall()
 

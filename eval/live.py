@@ -7,24 +7,25 @@ import sys
 from datetime import date
 
 from agent import Agent
+from eval.fakes.stand_ins import QUESTIONS, evaluation
 from eval.meaning import SAMPLE, measure_meaning
 from eval.scorecard import scorecard
-from eval.setting import QUESTIONS, evaluation
 from eval.tables import table
 from eval.two_run import REPLAY, comparison
 from pkb import PKB, QuothError
 from pkb.settings import read_settings
-from tools.desk import Desk
-from tools.model.providers import find_provider
-from tools.result import Result
-from tools.threads import run_blocking
-from tools.usage import Limits, dollars
+from pkb.threads import run_blocking
+from tools.run.budget import Limits, dollars
+from tools.run.job import Job
+from tools.run.providers import find_provider
+from tools.run.request import Request
+from tools.run.result import Result
 
 CAP = 0.50
 RESERVE = 0.10  # a limit is noticed only after the call that crosses it
 
 
-class Purse:
+class Spending:
     def __init__(self) -> None:
         self.spent = 0.0
 
@@ -47,7 +48,7 @@ class Purse:
 def check() -> None:
     if not find_provider(read_settings()):
         raise QuothError("The live check needs a model. Set ANTHROPIC_API_KEY.")
-    purse = Purse()
+    purse = Spending()
     with evaluation() as (setting, db):
         print(f"## Live check, {date.today()}: {setting}\n")
         agent = Agent(db=db, ask=None)
@@ -56,12 +57,12 @@ def check() -> None:
         results = {QUESTIONS[0]: runs[0]} | {q: purse.ask(agent, q, False) for q in QUESTIONS[1:]}
         print(f"{scorecard(results)}\n")
 
-        desk = Desk(PKB(db), limits=Limits(dollars=purse.left), traced=False)
-        tally = run_blocking(measure_meaning(desk, SAMPLE))
+        job = Job(Request(limits=Limits(dollars=purse.left)), PKB(db))
+        tally = run_blocking(measure_meaning(job, SAMPLE))
     row = ["model-labelled sample", tally.share(supported=True), tally.share(supported=False)]
     header = ["support check", "supported, refused", "unsupported, refused", "unchecked"]
     print(f"{table(header, [[*row, tally.unchecked]])}\n")
-    print(f"Spent {dollars(purse.spent + desk.metered)}.")
+    print(f"Spent {dollars(purse.spent + job.budget.metered)}.")
 
 
 if __name__ == "__main__":

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pkb.report import Citation
-from pkb.words import language
-from tools.desk import Desk
-from tools.intro import Claim
+from pkb.search.terms import language
+from tools.checks.claims import Claim
+from tools.checks.meaning import unsupported
+from tools.run.job import Job
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,11 @@ SAMPLE = [
 ]
 
 
-async def measure_meaning(desk: Desk, cases: Sequence[Case]) -> Tally:
-    """One model call a case, for as long as the desk's budget lasts."""
-    from tools.model.support import unsupported
-
+async def measure_meaning(job: Job, cases: Sequence[Case]) -> Tally:
+    """One model call a case, for as long as the job's budget lasts."""
     tally = Tally()
     for case in cases:
-        flagged = await unsupported(desk, [case.as_claim()]) if desk.dollars_left > 0 else None
+        flagged = await unsupported(job, [case.as_claim()]) if job.budget.dollars_left > 0 else None
         if flagged is None:
             tally.unchecked += 1
         else:

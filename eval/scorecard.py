@@ -5,12 +5,12 @@ import sys
 from collections.abc import Mapping
 
 from agent import Agent
+from eval.fakes.stand_ins import QUESTIONS, evaluation
 from eval.metrics import Score, evaluate_report
-from eval.setting import QUESTIONS, evaluation
 from eval.tables import table
 from pkb import QuothError
-from tools.result import Result
-from tools.usage import dollars
+from tools.run.budget import dollars
+from tools.run.result import Result
 
 EXPECTED = "an intro, 2 to 5 bullets, a source or more, under $0.02 a bullet"
 

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable, Sequence
 
 from agent import Agent
-from eval.setting import QUESTIONS, evaluation
+from eval.fakes.stand_ins import QUESTIONS, evaluation
 from eval.tables import table
 from pkb import QuothError
-from tools.result import Result
-from tools.usage import Usage, dollars
+from tools.run.budget import Usage, dollars
+from tools.run.result import Result
 
 REPLAY = (False, False, True)  # for each of the three runs
 BAR = 10

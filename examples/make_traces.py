@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 from agent import agent
-from eval.model import Reply, Request, call
-from eval.scripts import librarian
-from eval.setting import QUESTIONS, add_sample_pages, stand_ins
+from eval.fakes.model import ModelRequest, Reply, call
+from eval.fakes.scripts import librarian
+from eval.fakes.stand_ins import QUESTIONS, add_sample_pages, stand_ins
 
 
-def fabricator(request: Request) -> Reply:
+def fabricator(request: ModelRequest) -> Reply:
     """Never reads anything, and insists on a bullet of its own until the step limit ends it."""
     return call("write_report", intro="Agents are wiser.", bullets=["Agents are wiser."])
 

@@ -1,10 +1,11 @@
 """The PKB as a whole: its parts, and search across them."""
 
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from pkb.citations import Citations
 from pkb.database import Database
@@ -14,13 +15,14 @@ from pkb.folders import Changes, Folders, Progress
 from pkb.history import History
 from pkb.notes import Notes
 from pkb.pages import Pages
-from pkb.paths import absolute
+from pkb.references import References
 from pkb.reports import Reports
-from pkb.search import CANDIDATES, find_passages
-from pkb.settings import EMBEDDING_MODEL, default_database, read_settings
+from pkb.search.backfill import Backfill
+from pkb.search.ranking import CANDIDATES, find_passages
+from pkb.settings import EMBEDDING_MODEL, database_path, read_settings
 
 if TYPE_CHECKING:
-    from pkb.vectors import VectorIndex
+    from pkb.search.vectors import VectorIndex
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,7 @@ class PKB:
     def __init__(self, path: str | Path | None = None, *, offline: bool = False) -> None:
         """With `offline`, an embedding model that is not on this machine is not downloaded."""
         settings = read_settings()
-        path = path or settings.get("QUOTH_DB") or default_database()
-        self.path = Path(absolute(path, resolve=False))
+        self.path = database_path(path, settings)
         self.db = Database(self.path)
         self.documents = Documents(self.db)
         self.folders = Folders(self.db)
@@ -48,17 +49,33 @@ class PKB:
         self.notes = Notes(self.db)
         self.reports = Reports(self.db)
         self.citations = Citations(self.db)
+        self.references = References(self.db)
         self.history = History(self.db)
         self.embedding_model = settings.get("QUOTH_EMBEDDING_MODEL", EMBEDDING_MODEL)
         self._offline = offline
         self._vectors: VectorIndex | None = None
+        self._backfill: Backfill | None = None
         self._lock = threading.Lock()
+        weakref.finalize(self, self.db.close)  # also at exit, which folds the log into the file
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop any indexing in the background, and close the file."""
+        backfill, self._backfill = self._backfill, None
+        if backfill:
+            backfill.stop()
+        self.db.close()
 
     @property
     def vectors(self) -> "VectorIndex | None":
         """The vector index, if the embedding model can be had. The first use loads the model."""
-        from pkb import embedding  # NumPy, which listing and replaying do without
-        from pkb.vectors import VectorIndex
+        from pkb.search import embedding  # NumPy, which listing and replaying do without
+        from pkb.search.vectors import VectorIndex
 
         with self._lock:
             if self._vectors is None and (
@@ -80,6 +97,13 @@ class PKB:
             for done in vectors.fill(pending):
                 if progress:
                     progress(done, len(pending))
+
+    def embed_in_background(self, wait: float = 0) -> None:
+        """Start on whatever has no vector yet, and wait up to this many seconds for it."""
+        if vectors := self.vectors:
+            with self._lock:
+                backfill = self._backfill = self._backfill or Backfill(vectors)
+            backfill.nudge(wait)
 
     def search(
         self, query: str, limit: int = 10, *, kinds: Sequence[Kind] = (), tag: str | None = None

@@ -20,5 +20,5 @@ def ago(time: str) -> str:
     minutes = int(hours_since(time) * 60)
     for unit, length in (("day", 1440), ("hour", 60), ("minute", 1)):
         if number := max(minutes, 0) // length:
-            return f"{number} {unit}{'s' * (number > 1)} ago"
+            return f"{number} {unit}{'s' if number > 1 else ''} ago"
     return "less than a minute ago"

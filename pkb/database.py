@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,14 @@ WAIT_SECONDS = 60  # for another process's write
 
 
 class Database:
-    """One PKB file. Any thread may use it: each gets a connection of its own."""
+    """One PKB file. Any thread may use it, and borrows a connection for as long as it does."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.traces = path.with_name(f"{path.stem}-traces")
-        self._local = threading.local()
+        self._local = threading.local()  # the connection that this thread has borrowed
+        self._idle: list[sqlite3.Connection] = []
+        self._closed = False
         if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING
             raise UsageError(
                 f"Quoth needs SQLite 3.35 or newer, and this Python has {sqlite3.sqlite_version}. "
@@ -35,13 +37,24 @@ class Database:
                 path.touch(mode=0o600)
         except OSError as error:
             raise QuothError(f"Cannot create the PKB at {path}: {error.strerror}.") from error
-        with self._explained():
-            if self._format() < FORMAT:
-                self._migrate()
+        try:
+            with self._connection() as connection:
+                if self._format() < FORMAT:
+                    self._migrate(connection)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Hold the file open no longer. Work that is still under way closes its own connection."""
+        self._closed = True
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        with self._explained():
-            return self._connection.execute(sql, values).fetchall()
+        with self._connection() as connection:
+            return connection.execute(sql, values).fetchall()
 
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
@@ -62,14 +75,15 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the block's writes or none. An inner block is part of the outer one."""
-        if self._connection.in_transaction:
-            yield
-            return
-        # A deferred transaction that reads and then writes fails at once if another process
-        # wrote in between; an immediate one waits its turn.
-        with self._explained(), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield
+        with self._connection() as connection:
+            if connection.in_transaction:
+                yield
+                return
+            # A deferred transaction that reads and then writes fails at once if another process
+            # wrote in between; an immediate one waits its turn.
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield
 
     def scrub(self) -> None:
         """Leave no trace of deleted text in the index, in free pages or in the log."""
@@ -81,15 +95,32 @@ class Database:
                 "that is reading the PKB closes it."
             )
 
-    @property
-    def _connection(self) -> sqlite3.Connection:
-        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
-        if connection is None:
-            connection = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
-            connection.row_factory = sqlite3.Row
-            for pragma in ("foreign_keys = ON", "secure_delete = ON", "cache_size = -64000"):
-                connection.execute(f"PRAGMA {pragma}")
-            self._local.connection = connection
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if borrowed := getattr(self._local, "connection", None):
+                yield borrowed
+                return
+            self._local.connection = connection = self._borrow()
+            try:
+                yield connection
+            finally:
+                self._local.connection = None
+                self._idle.append(connection)
+                if self._closed:
+                    self.close()
+        except sqlite3.DatabaseError as error:
+            raise QuothError(f"Cannot use the PKB at {self.path}: {error}.") from error
+
+    def _borrow(self) -> sqlite3.Connection:
+        with suppress(IndexError):
+            return self._idle.pop()
+        connection = sqlite3.connect(
+            self.path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.row_factory = sqlite3.Row
+        for pragma in ("foreign_keys = ON", "secure_delete = ON", "cache_size = -64000"):
+            connection.execute(f"PRAGMA {pragma}")
         return connection
 
     def _format(self) -> int:
@@ -106,13 +137,13 @@ class Database:
             )
         return int(found)
 
-    def _migrate(self) -> None:
+    def _migrate(self, connection: sqlite3.Connection) -> None:
         # Only here: sqlite-utils takes longer to import than most commands take to run.
         import sqlite_utils
 
         from pkb.schema import migrations
 
-        db = sqlite_utils.Database(self._connection, execute_plugins=False)
+        db = sqlite_utils.Database(connection, execute_plugins=False)
         if os.name == "posix" and not self.path.stat().st_size:
             self.path.chmod(0o600)  # an empty file may have been made for us, with looser rights
         deadline = time.monotonic() + WAIT_SECONDS
@@ -129,13 +160,6 @@ class Database:
             migrations.apply(db)
             self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
             self.rows(f"PRAGMA user_version = {FORMAT}")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise QuothError(f"Cannot use the PKB at {self.path}: {error}.") from error
 
 
 def compact_json(value: object) -> str:

@@ -14,7 +14,7 @@ from pkb.database import Database, compact_json
 from pkb.document import Document, Kind, Span, digest, lay_out, passages, ref_of
 from pkb.errors import Unreadable, UsageError
 from pkb.paths import absolute, named_by
-from pkb.words import language, terms
+from pkb.search.terms import language, terms
 
 TITLE_CHARS = 300
 REMEMBERED = 16

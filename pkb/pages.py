@@ -1,6 +1,7 @@
 """Stored web pages and searches, with what is needed to reuse them."""
 
 import json
+from collections.abc import Sequence
 
 from pkb.clock import hours_since, now
 from pkb.content import Content
@@ -53,16 +54,27 @@ class Pages:
         self._db.rows("UPDATE documents SET checked = ? WHERE id = ?", now(), page.id)
         return self._documents[page.id]
 
-    def search_results(self, query: str, max_hours: float) -> list[tuple[str, str]] | None:
+    def search_results(
+        self, provider: str, query: str, max_hours: float
+    ) -> list[tuple[str, str]] | None:
         """The URLs and titles that this search returned, unless that was longer ago."""
         for results, searched in self._db.rows(
-            "SELECT results, searched FROM searches WHERE query = ?", query
+            "SELECT results, searched FROM searches WHERE provider = ? AND query = ?",
+            provider,
+            query,
         ):
             if hours_since(searched) < max_hours:
                 return [(url, title) for url, title in json.loads(results)]
         return None
 
-    def put_search_results(self, query: str, results: list[tuple[str, str]]) -> None:
+    def put_search_results(
+        self, provider: str, query: str, results: Sequence[tuple[str, str]]
+    ) -> None:
         self._db.insert(
-            "searches", key=["query"], query=query, results=json.dumps(results), searched=now()
+            "searches",
+            key=["provider", "query"],
+            provider=provider,
+            query=query,
+            results=json.dumps(results),
+            searched=now(),
         )

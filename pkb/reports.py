@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pkb.citations import Citations
 from pkb.clock import now
-from pkb.content import Block, Content
+from pkb.content import Block, Content, printable
 from pkb.database import Database
 from pkb.document import ref_of
 from pkb.documents import Documents
@@ -98,6 +98,12 @@ class Reports:
     def all(self) -> list[StoredReport]:
         ids = self._db.column("SELECT document_id FROM reports ORDER BY document_id")
         return [stored for id in ids if (stored := self.get(id))]
+
+    def like(self, report: Report) -> Iterator[StoredReport]:
+        """Those made at the same time, or for the same question."""
+        sql = "SELECT document_id FROM reports WHERE created = ? OR question = ?"
+        asked = printable(report.created), printable(report.question)
+        return filter(None, map(self.get, self._db.column(sql, *asked)))
 
     def with_key(self, replay_key: str) -> Iterator[StoredReport]:
         """The latest first."""

@@ -1,11 +1,13 @@
 """Where settings come from."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import platformdirs
 
 from pkb.errors import UsageError
+from pkb.paths import absolute
 
 EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -41,8 +43,9 @@ def read_settings() -> dict[str, str]:
     return {name: value.strip() for name, value in merged.items() if value and value.strip()}
 
 
-def default_database() -> Path:
-    return platformdirs.user_data_path("quoth") / "pkb.db"
+def database_path(named: str | Path | None, settings: Mapping[str, str]) -> Path:
+    path = named or settings.get("QUOTH_DB") or platformdirs.user_data_path("quoth") / "pkb.db"
+    return Path(absolute(path, resolve=False))
 
 
 def mend_proxy_variables() -> None:

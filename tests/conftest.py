@@ -1,3 +1,4 @@
+import asyncio
 import io
 import json
 import os
@@ -12,13 +13,19 @@ from unittest import mock
 
 import pytest
 
+from agent import agent
 from driver import cli
-from eval.environment import closed_port, sealed_environment
-from eval.model import LoopbackModel
-from eval.scripts import librarian, with_check
-from eval.web import LoopbackWeb
+from eval.fakes.environment import closed_port, sealed_environment
+from eval.fakes.model import LoopbackModel
+from eval.fakes.scripts import librarian, with_check
+from eval.fakes.web import LoopbackWeb
 from pkb import PKB
+from tools.run.job import Job
+from tools.run.request import Request
+from tools.run.run import Run
+from tools.workflows.roles import RESEARCH_TOOLS
 
+TOOLS = {tool.name: tool for tool in RESEARCH_TOOLS}
 SEALED = Path(__file__).parent / "sealed"
 runpy.run_path(str(SEALED / "sitecustomize.py"))
 
@@ -35,11 +42,13 @@ def sealed(tmp_path):
     }
     with mock.patch.dict(os.environ, environment, clear=True):
         yield
+        agent.close()
 
 
 @pytest.fixture
 def pkb():
-    return PKB()
+    with PKB() as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -105,7 +114,7 @@ def age(pkb):
 
 
 @dataclass
-class Outcome:
+class Finished:
     status: int
     out: str
     err: str
@@ -125,7 +134,7 @@ def quoth(capsys, monkeypatch):
             status = cli.run([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
-        return Outcome(status, *capsys.readouterr())
+        return Finished(status, *capsys.readouterr())
 
     return run
 
@@ -158,6 +167,21 @@ def process(spawn):
     def run(*arguments, **options):
         started = spawn(*arguments, **options)
         out, err = started.communicate(timeout=120)
-        return Outcome(started.returncode, out, err)
+        return Finished(started.returncode, out, err)
 
     return run
+
+
+@pytest.fixture
+def in_a_run(pkb):
+    """Calls tools as a model would, in one run with no model behind it. Returns their results."""
+
+    def use(*calls, question=""):
+        async def main():
+            async with Job(Request(question, model="extractive"), pkb) as job:
+                run = Run(job)
+                return [await TOOLS[call.tool].call(run, call.arguments) for call in calls]
+
+        return asyncio.run(main())
+
+    return use

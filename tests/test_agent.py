@@ -1,17 +1,24 @@
 """One run, through the real SDK and its real CLI."""
 
 import asyncio
+import gc
 import json
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from agent import Agent, agent
-from eval.model import call
-from eval.scripts import in_turn, quoting, report
-from pkb import QuothError
+from eval.fakes.model import Stall, call
+from eval.fakes.scripts import in_turn, quoting, report
+from pkb import PKB, QuothError
+from pkb.documents import Documents
+from pkb.folders import Folders
+from pkb.search.embedding import Embedder
 from tools import is_grounded
+from tools.run.events import Searching
 
 QUESTION = "When did the Arden Bridge open?"
 SEARCH = call("web_search", query=QUESTION)
@@ -98,7 +105,10 @@ def test_the_trace_has_every_transition_and_no_source_text_or_key(model, bridge)
     trace = Path(agent.run(QUESTION).trace)
     events = [json.loads(line)["event"] for line in trace.read_text().splitlines()]
     assert (events[0], events[-1]) == ("start", "end")
-    assert (events.count("step"), events.count("observation")) == (2, 2)
+    own = [
+        json.loads(line)["event"] for line in trace.read_text().splitlines() if '"run"' not in line
+    ]
+    assert (own.count("step"), own.count("observation")) == (2, 2)
     assert "six years" not in trace.read_text()
     assert os.environ["ANTHROPIC_API_KEY"] not in trace.read_text()
     assert trace.stat().st_mode & 0o077 == 0
@@ -211,3 +221,102 @@ def test_confirm_asks_before_anything_is_stored_or_written(model, bridge, quoth,
 
     assert quoth(QUESTION, "--confirm", "--out", out, typed="y\n").status == 0
     assert OPENED in out.read_text() and len(pkb.reports.all()) == 1
+
+
+def descriptors():
+    return len(os.listdir("/proc/self/fd"))  # noqa: PTH208
+
+
+needs_proc = pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="looks in /proc")
+
+
+@needs_proc
+def test_closing_an_agent_or_a_pkb_leaves_no_descriptor_open(model, bridge):
+    model(quoting("1932"))
+    with Agent() as warm:
+        warm.run(QUESTION)
+    gc.collect()
+    gc.disable()
+    try:
+        before = descriptors()
+        for _ in range(3):
+            with Agent() as fresh, PKB() as pkb:
+                assert fresh.run(QUESTION, fresh=True).status == "answered" and pkb.search("toll")
+        assert descriptors() <= before + 1  # the fake servers close theirs in their own time
+    finally:
+        gc.enable()
+
+
+def test_one_agent_answers_several_at_once_and_remembers_robots_txt(model, web, bridge):
+    model(quoting("1932"))
+    with Agent(fresh=True) as shared, ThreadPoolExecutor(3) as pool:
+        shared.run(QUESTION)
+        results = list(pool.map(shared.run, [QUESTION] * 3))
+    assert [(r.status, r.usage.model_calls) for r in results] == [("answered", 3)] * 3
+    assert len({result.id for result in results}) == 3
+    assert web.requests.count("/robots.txt") == 1
+
+
+def test_files_are_read_and_searched_off_the_event_loop(model, bridge, vault, pkb, monkeypatch):
+    pkb.add(vault.path)
+    vault("new.md", "The Arden Bridge is grey.")
+    model(in_turn([call("pkb_search", query="grey"), SEARCH], quoting("1932")))
+    on_the_loop = []
+    for owner, name in ((Documents, "put"), (Folders, "sync"), (Embedder, "embed")):
+
+        def watched(*arguments, real=getattr(owner, name), **options):  # noqa: B008
+            on_the_loop.append(threading.current_thread() is threading.main_thread())
+            return real(*arguments, **options)
+
+        monkeypatch.setattr(owner, name, watched)
+    for options in ({}, {"model": "extractive"}):
+        assert asyncio.run(agent.arun(QUESTION, **options)).status == "answered"
+    assert on_the_loop and not any(on_the_loop)
+
+
+@needs_proc
+@pytest.mark.parametrize("how", ["cancel", "close"])
+def test_a_cancelled_job_leaves_no_process(model, pkb, how):
+    waiting = threading.Event()
+    model(lambda request: waiting.set() or Stall())
+
+    def children():
+        tasks = Path("/proc/self/task").glob("*/children")
+        return {pid for each in tasks for pid in each.read_text().split()}
+
+    async def main():
+        before, job = children(), asyncio.ensure_future(agent.arun(QUESTION))
+        assert await asyncio.to_thread(waiting.wait, 60) and children() - before
+        job.cancel() if how == "cancel" else agent.close()
+        with pytest.raises(asyncio.CancelledError):
+            await job
+        assert children() <= before
+
+    asyncio.run(main())
+    assert [run["status"] for run in pkb.history.runs()] == ["interrupted"]
+
+
+def test_events_are_typed_and_keep_their_kind_facts_and_label(model, bridge):
+    model(quoting("1932"))
+    seen = []
+    agent.run(QUESTION, listener=seen.append)
+    [search] = [event for event in seen if isinstance(event, Searching)]
+    assert (search.kind, search.query, search.facts) == ("search", QUESTION, {})
+    assert QUESTION in search.label and seen[-1].facts["model_calls"] == 3
+
+
+def test_a_tools_schema_is_its_signature_and_no_more(model):
+    server = model(lambda request: call("write_report", intro="", bullets=[]))
+    agent.run(QUESTION)
+    schemas = {t["name"]: t["input_schema"] for t in server.requests[0].body["tools"]}
+    texts = {"type": "array", "items": {"type": "string"}}
+    assert schemas["mcp__quoth__write_report"] == {
+        "type": "object",
+        "properties": {
+            "intro": {"type": "string"},
+            "bullets": texts,
+            "gaps": texts,
+            "valid_hours": {"type": "number"},
+        },
+        "required": ["intro", "bullets"],
+    }

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from driver.arguments import COMMANDS, parser_for
-from eval.model import call
-from eval.scripts import librarian, report
-from eval.setting import QUESTIONS, add_sample_pages
+from driver.cli.arguments import COMMANDS, parser_for
+from eval.fakes.model import call
+from eval.fakes.scripts import librarian, report
+from eval.fakes.stand_ins import QUESTIONS, add_sample_pages
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -50,6 +51,7 @@ class Folders:
         self._db = db
         self._documents = Documents(db)
         self.roots = Roots(db)
+        self._syncing = threading.Lock()
 
     def add(
         self,
@@ -73,7 +75,10 @@ class Folders:
 
     def sync(self, progress: Progress | None = None, *, only: Sequence[str] = ()) -> Changes:
         """Follow edits, renames and deletions: everywhere, or within the roots in `only`."""
+        with self._syncing:  # two questions at once must not both read a changed file
+            return self._sync(progress, only)
 
+    def _sync(self, progress: Progress | None, only: Sequence[str]) -> Changes:
         def wanted(paths: Iterable[str]) -> list[str]:
             return [path for path in paths if within(path, only)] if only else list(paths)
 

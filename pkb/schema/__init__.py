@@ -27,6 +27,12 @@ def format_2(db: sqlite_utils.Database) -> None:
         (blocks,) = db.execute("SELECT blocks FROM documents WHERE id = ?", [id]).fetchone()
         sql = "UPDATE documents SET blocks = ?, locators = ? WHERE id = ?"
         db.execute(sql, [*_with_locators(blocks), id])
+    for id, saved in db.execute("SELECT id, state FROM tasks").fetchall():
+        state = json.loads(saved)
+        state["actions"] = state.pop("deeds")
+        for shown in state["evidence"]:
+            del shown["step"]
+        db.execute("UPDATE tasks SET state = ? WHERE id = ?", [compact_json(state), id])
     for folder in _forgotten_folders(db):
         db.execute("INSERT INTO forgotten_folders VALUES (?)", [folder])
 

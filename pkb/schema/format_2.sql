@@ -21,3 +21,52 @@ UPDATE reports SET private = json_extract(replay_key, '$[2]') WHERE replay_key I
 
 -- JSON object: the quotation's `Locator`. Where it is empty, `place` is all that is known.
 ALTER TABLE citations ADD COLUMN locator TEXT NOT NULL DEFAULT '{}';
+
+-- YYYY-MM-DD: the document's own date, from its properties, its name or its file's time.
+ALTER TABLE documents ADD COLUMN date TEXT NOT NULL DEFAULT '';
+UPDATE documents SET date = coalesce(nullif(published, ''), substr(changed, 1, 10));
+
+-- What is known of a paper, as `Reference` has it.
+CREATE TABLE document_references (
+    document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    authors TEXT NOT NULL, -- JSON list
+    year INTEGER,
+    venue TEXT NOT NULL,
+    doi TEXT NOT NULL,
+    arxiv_id TEXT NOT NULL,
+    retraction TEXT NOT NULL, -- the notice's DOI or date, or empty if none is known
+    citation_key TEXT NOT NULL
+);
+CREATE INDEX references_by_doi ON document_references (doi);
+CREATE INDEX references_by_arxiv_id ON document_references (arxiv_id);
+
+-- Format 1 did not record who gave these results, and they are an hour's cache at most.
+DROP TABLE searches;
+CREATE TABLE searches (
+    provider TEXT NOT NULL,
+    query TEXT NOT NULL,
+    results TEXT NOT NULL, -- JSON list of [URL, title]
+    searched TEXT NOT NULL,
+    PRIMARY KEY (provider, query)
+);
+
+-- A table of evidence is a document, as a report is. Its quotations are in `citations`.
+CREATE TABLE evidence_tables (
+    document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    columns TEXT NOT NULL, -- JSON list
+    rows TEXT NOT NULL, -- JSON list: each row's document and cells
+    status TEXT NOT NULL,
+    model TEXT NOT NULL,
+    created TEXT NOT NULL
+);
+
+-- Each cell that was paid for, so that any later table can reuse it.
+CREATE TABLE cells (
+    snapshot TEXT NOT NULL REFERENCES snapshots ON DELETE CASCADE,
+    question TEXT NOT NULL, -- the column
+    model TEXT NOT NULL,
+    answer TEXT,
+    status TEXT NOT NULL, -- answered, not_stated or failed
+    quotations TEXT NOT NULL, -- JSON list of [start, end]
+    PRIMARY KEY (snapshot, question, model)
+);

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from eval.model import Failure, call
-from eval.scripts import in_turn, quoting
+from eval.fakes.model import Failure, call
+from eval.fakes.scripts import in_turn, quoting
 
 QUESTION = "When did the Arden Bridge open?"
 
@@ -162,7 +162,10 @@ def test_doctor_passes_a_sound_set_up_with_one_tiny_request_a_model(model, web, 
     server = model(lambda request: "OK")
     outcome = quoth("doctor")
     assert outcome.status == 0 and outcome.out.count("ok ") == 4
-    assert [r.body["model"] for r in server.requests] == ["claude-sonnet-5-6", "claude-haiku-5-5"]
+    assert sorted(r.body["model"] for r in server.requests) == [
+        "claude-haiku-5-5",
+        "claude-sonnet-5-6",
+    ]
     assert all(request.tokens < 500 for request in server.requests)
 
 

@@ -9,7 +9,7 @@ import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from eval.web import LoopbackWeb
+from eval.fakes.web import LoopbackWeb
 
 OPENED = "The Arden Bridge opened in 1932 after six years of work."
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from eval.model import Failure, Stall, call
-from eval.scripts import in_turn, librarian
-from eval.setting import QUESTIONS, add_sample_pages
+from eval.fakes.model import Failure, Stall, call
+from eval.fakes.scripts import in_turn, librarian
+from eval.fakes.stand_ins import QUESTIONS, add_sample_pages
+from tools import workspace
 from tools.model import seal
-from tools.plans import actions
 
 EXAMPLES = Path(__file__).parent.parent.parent / "examples"
 
@@ -37,7 +37,7 @@ def task(quoth, vault):
 
 @pytest.fixture
 def user_says(monkeypatch):
-    monkeypatch.setattr("tools.user.is_present", lambda: True)
+    monkeypatch.setattr("tools.run.user.is_present", lambda: True)
 
 
 def asked(server, task):
@@ -145,7 +145,7 @@ def test_each_command_is_shown_whole_and_waits_for_a_yes(model, task, vault, use
 
 
 def test_a_command_gets_no_key_and_has_limits(model, task, monkeypatch):
-    monkeypatch.setattr(actions, "COMMAND_SECONDS", 2)
+    monkeypatch.setattr(workspace, "COMMAND_SECONDS", 2)
     os.environ["GITHUB_TOKEN"] = "another-key"
     commands = [call("run_command", command=c) for c in ("env", "seq 100000", "sleep 600 & wait")]
     server = model(crew({"Run": ("coder", commands)}))

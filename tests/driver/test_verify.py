@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from agent import agent
-from eval.loopback import respond
-from eval.model import call
-from eval.scripts import in_turn
-from tools import formats
+from eval.fakes.model import call
+from eval.fakes.scripts import in_turn
+from eval.fakes.server import respond
+from tools import exports
 
 QUESTION = "Tell me about the Arden Bridge"
 FACTS = [
@@ -73,7 +73,7 @@ def test_an_edited_file_fails(stored, quoth, tmp_path, format, old, new):
 def test_a_well_formed_file_that_misstates_its_source_fails(stored, quoth, pkb, tmp_path, forgery):
     report = pkb.reports.named(stored).report
     forged = replace(report, citations=(replace(report.citations[0], **forgery),))
-    formats.save(forged, tmp_path / "forged.md", pkb.documents.snapshot)
+    exports.save(forged, tmp_path / "forged.md", pkb.documents.snapshot)
     assert verdicts(quoth("verify", tmp_path / "forged.md", "--json")) == ["failed"]
 
 
@@ -107,3 +107,55 @@ def test_a_report_whose_page_is_gone_is_no_longer_replayed(stored, quoth, web, v
     web.remove("bridge")
     assert verdicts(quoth("verify", "--live", "--json"), live=True)[:3] == ["gone"] * 3
     assert agent.run(QUESTION).engine == "claude"
+
+
+def forge(pkb, stored, path, first=(), **changes):
+    """A well-formed file, made from the stored report with these changes."""
+    report = pkb.reports.named(stored).report
+    citations = (replace(report.citations[0], **dict(first)), *report.citations[1:])
+    exports.save(replace(report, citations=citations, **changes), path, pkb.documents.snapshot)
+    return path
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("more", [{}, {"created": "2020-01-01T00:00:00+00:00"}])
+def test_a_reversed_intro_fails_against_the_pkb_that_wrote_the_report(
+    stored, quoth, pkb, tmp_path, format, more
+):
+    file = forge(pkb, stored, tmp_path / f"a.{format}", intro="It never opened in 1932.", **more)
+    outcome = quoth("verify", file)
+    assert outcome.status == 1 and "Changed since this PKB wrote it: its intro" in outcome.out
+
+
+@pytest.mark.parametrize("more", [{}, {"created": "2020-01-01T00:00:00+00:00"}])
+def test_a_figure_changed_along_with_the_snapshots_hash_fails(stored, quoth, pkb, tmp_path, more):
+    first = {"text": FACTS[0].replace("six", "ten"), "snapshot": "0" * 64}
+    outcome = quoth("verify", forge(pkb, stored, tmp_path / "a.md", first, **more))
+    assert outcome.status == 1 and "does not have the copy" not in outcome.out
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_web_source_relabelled_as_a_file_fails(stored, quoth, pkb, tmp_path, format):
+    file = forge(pkb, stored, tmp_path / f"a.{format}", {"kind": "file"})
+    assert quoth("verify", file, "--live").status == 1
+    quoth("show", stored, "--out", file)
+    file.write_text(file.read_text().replace('"kind": "page"', '"kind": "file"'))
+    assert quoth("verify", file, "--live", "--db", tmp_path / "other.db").status == 1
+
+
+@pytest.mark.parametrize("forgery", [{"title": "Ministry report"}, {"author": "The minister"}])
+def test_a_forged_source_fails_live_on_any_machine(stored, quoth, pkb, tmp_path, forgery):
+    file = forge(pkb, stored, tmp_path / "a.html", forgery)
+    outcome = quoth("verify", file, "--live", "--json", "--db", tmp_path / "other.db")
+    assert (outcome.status, verdicts(outcome, live=True)[:2]) == (1, ["changed", "stands"])
+
+
+def test_a_report_is_called_verified_only_if_all_of_it_was_checked(stored, quoth, pkb, tmp_path):
+    file = forge(pkb, stored, tmp_path / "a.md")
+    assert "Verified." in quoth("verify", file).out
+    elsewhere = quoth("verify", file, "--live", "--db", tmp_path / "other.db")
+    assert elsewhere.status == 0 and "verified" not in elsewhere.out.lower()
+    assert (
+        "1 quotation could be checked only" in elsewhere.out
+        and "introduction and gaps" in elsewhere.out
+    )

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from eval import evaluate_report
-from eval.setting import add_sample_pages
+from eval.fakes.stand_ins import add_sample_pages
 
 EMPTY = {"has_intro": False, "bullet_count": 0, "source_count": 0, "cost_per_bullet_usd": None}
 

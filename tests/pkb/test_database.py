@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from pkb import PKB, QuothError
+from pkb.references import Reference
+from tools.workflows.task.record import TaskRecord
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -129,3 +131,58 @@ def test_a_database_of_the_first_format_opens_whole(quoth):
 @pytest.mark.parametrize("format", ["md", "html", "json"])
 def test_a_report_exported_in_the_first_format_still_verifies(quoth, format):
     assert quoth("verify", FIXTURES / f"format-1.{format}").status == 0
+    Path(os.environ["QUOTH_DB"] + "1").write_bytes(
+        gzip.decompress((FIXTURES / "format-1.db.gz").read_bytes())
+    )
+    at_home = ("--db", os.environ["QUOTH_DB"] + "1")
+    assert "Verified." in quoth("verify", FIXTURES / f"format-1.{format}", *at_home).out
+    edited = Path.home() / f"edited.{format}"
+    text = (FIXTURES / f"format-1.{format}").read_text("utf-8")
+    edited.write_text(text.replace("The toll is 4", "The toll is not 4"), "utf-8")
+    assert quoth("verify", edited, *at_home).status == 1
+
+
+@pytest.fixture
+def library(path):
+    """More from the first release: PDF pages, a forgotten folder and an unfinished task."""
+    path.write_bytes(gzip.decompress((FIXTURES / "format-1-library.db.gz").read_bytes()))
+    return path
+
+
+def test_a_library_of_the_first_format_keeps_its_places_its_forgetting_and_its_task(library, quoth):
+    with PKB() as pkb:
+        places = {
+            entry.title: [s.place for s in pkb.documents[int(entry.id[1:])].sentences()]
+            for entry in pkb.documents.entries(["file"])
+        }
+        assert places == {"trials": ["Drug A"] * 2 + ["Drug B"] * 2, "otters": ["p. 1"]}
+        assert pkb.folders.roots.forgotten() == ["/srv/library/health"]
+        assert [stored.private for stored in pkb.reports.all()] == [True, False]
+        [id] = pkb.db.column("SELECT id FROM tasks")
+        record = TaskRecord.from_dict(pkb.history.task(id))
+        assert [action.subject for action in record.actions] == ["memo.md"] and record.evidence
+    assert quoth("verify").status == 0
+
+
+def test_a_kill_halfway_through_the_migration_leaves_the_first_format_whole(library, process):
+    before = sql(library, "SELECT * FROM documents")
+    code = (
+        "import os, pkb, pkb.schema as schema\n"
+        "schema._forgotten_folders = lambda db: os.kill(os.getpid(), 9)\n"  # its last step
+        "pkb.PKB()"
+    )
+    assert process(python=("-c", code)).status == -9
+    assert (sql(library, "PRAGMA user_version"), sql(library, "SELECT * FROM documents")) == (
+        [(1,)],
+        before,
+    )
+    assert PKB().search("otters") and sql(library, "PRAGMA user_version") == [(2,)]
+
+
+def test_a_documents_reference_is_kept_with_it(pkb):
+    paper, reference = (
+        pkb.notes.write("Paper", "Text."),
+        Reference(("Lind, M.",), 2011, doi="10.1/x"),
+    )
+    pkb.references.put(paper.id, reference)
+    assert (pkb.references.get(paper.id), pkb.references.get(paper.id + 1)) == (reference, None)

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from agent import agent
-from eval.model import call
-from eval.scripts import report
+from eval.fakes.model import call
+from eval.fakes.scripts import report
 from pkb.document import cite
 
 SECRET = "The zanzibar vault opens with the word quokkafish."

@@ -3,7 +3,9 @@ import os
 import numpy as np
 import pytest
 
-from pkb import PKB, embedding, search, settings
+from pkb import PKB, settings
+from pkb.search import embedding
+from pkb.search import ranking as search
 
 
 def titles(hits):

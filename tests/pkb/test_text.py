@@ -6,7 +6,7 @@ import pytest
 
 from pkb.content import printable
 from pkb.document import SENTENCE_CHARS
-from pkb.words import keywords, matches, terms
+from pkb.search.terms import keywords, matches, terms
 
 PIECES = [
     *(

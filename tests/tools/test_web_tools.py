@@ -1,6 +1,5 @@
 """`web_search` and `web_fetch` on a web that fails, stalls and lies."""
 
-import asyncio
 import gzip
 import os
 import re
@@ -10,30 +9,20 @@ import time
 import brotli
 import pytest
 
-from eval.loopback import respond
-from eval.web import LoopbackWeb
-from tools.desk import Desk
-from tools.run import Run
-from tools.toolkit import toolkit
-from tools.web import fetch, library
+from eval.fakes.model import call
+from eval.fakes.server import respond
+from eval.fakes.web import LoopbackWeb
+from tools.web import batch, fetch
 
 
 @pytest.fixture
-def use(pkb):
+def use(in_a_run):
     """Calls tools as a model would, in one run. Returns their results, errors marked."""
 
     def run_calls(*calls, question="About otters?"):
-        async def main():
-            run = Run.of(Desk(pkb), question)
-            tools, results = toolkit(run), []
-            for name, argument in calls:
-                key = "url" if name == "web_fetch" else "query"
-                result = await tools[name].handler({key: argument})
-                results.append("ERROR " * result["is_error"] + result["content"][0]["text"])
-            await run.desk.close("claude", "answered")
-            return results
-
-        return asyncio.run(main())
+        keys = {"web_fetch": "url", "web_search": "query"}
+        made = [call(name, **{keys[name]: argument}) for name, argument in calls]
+        return ["ERROR " * r.is_error + r.text for r in in_a_run(*made, question=question)]
 
     return run_calls
 
@@ -52,7 +41,7 @@ def test_unavailable_and_nothing_found_differ_and_a_failure_is_not_cached(web, u
 
 
 def test_the_next_result_stands_in_for_a_page_that_fails_or_stalls(web, use, pkb, monkeypatch):
-    monkeypatch.setattr(library, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(batch, "PATIENCE_SECONDS", 2)
     otter_pages(web, 8)
     release = threading.Event()
 
@@ -75,7 +64,7 @@ def test_a_second_search_reads_pages_that_the_first_did_not(web, use):
 
 
 def test_a_batch_has_a_deadline(web, use, monkeypatch):
-    monkeypatch.setattr(library, "BATCH_SECONDS", 0.3)
+    monkeypatch.setattr(batch, "BATCH_SECONDS", 0.3)
     otter_pages(web, 2)
     release = threading.Event()
     web.intercept = lambda request: request.path.startswith("/p") and release.wait(60)
@@ -207,7 +196,7 @@ def test_a_page_cannot_put_escape_codes_or_markup_on_the_terminal(web, quoth, mo
 
 
 def test_a_page_that_is_slow_only_to_parse_is_waited_for(web, use, monkeypatch):
-    monkeypatch.setattr(library, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(batch, "PATIENCE_SECONDS", 1)
     otter_pages(web, 8)
     read = fetch.read_bytes
 
@@ -234,7 +223,7 @@ def long_pdf(pages):
 def test_a_reader_that_is_given_up_on_stops_and_cannot_crash_the_exit(process, vault, then):
     code = f"""if True:
         import asyncio, pathlib, sys, threading, pkb.readers.pdf
-        from tools.threads import in_thread
+        from pkb.threads import in_thread
         def read():
             global reading
             reading = threading.current_thread()

@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 from claude_agent_sdk import ClaudeAgentOptions
 
-from tools.model.providers import Provider
+from tools.run.providers import Provider
 from tools.web.urls import is_local
 
 RETRIES = 3

@@ -1,16 +1,33 @@
 """The in-process MCP server that holds the tools."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from claude_agent_sdk import McpSdkServerConfig, SdkMcpTool, create_sdk_mcp_server
+from claude_agent_sdk import McpSdkServerConfig, SdkMcpTool, ToolAnnotations, create_sdk_mcp_server
+from claude_agent_sdk import tool as sdk_tool
+
+from tools.model.tool import Json, Tool, ToolResult
 
 SERVER = "quoth"
 
 
-def tool_server(tools: Sequence[SdkMcpTool[Any]]) -> McpSdkServerConfig:
-    server = create_sdk_mcp_server(SERVER, tools=list(tools))
+def tool_server(
+    tools: Sequence[Tool], call: Callable[[Tool, Json], Awaitable[ToolResult]]
+) -> McpSdkServerConfig:
+    """`call` carries out each call that the model makes."""
+
+    def for_sdk(tool: Tool) -> SdkMcpTool[Json]:
+        hints = ToolAnnotations(readOnlyHint=tool.read_only)
+
+        @sdk_tool(tool.name, tool.description, tool.schema, hints)
+        async def handle(arguments: Json) -> Json:
+            result = await call(tool, arguments)
+            return {"content": [{"type": "text", "text": result.text}], "is_error": result.is_error}
+
+        return handle
+
+    server = create_sdk_mcp_server(SERVER, tools=list(map(for_sdk, tools)))
     server["instance"].middleware.append(_without_nulls)
     return server
 

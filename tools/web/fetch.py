@@ -16,9 +16,10 @@ from pkb.content import Content
 from pkb.errors import Unreadable
 from pkb.readers import read_bytes
 from pkb.settings import mend_proxy_variables
-from tools.threads import in_thread
+from pkb.threads import in_thread
 from tools.web.errors import FetchFailed
 from tools.web.guard import Guard
+from tools.web.memory import WebMemory
 from tools.web.robots import AGENT, Robots
 from tools.web.urls import canonical, is_local
 from tools.web.walls import forwarding_address, wall
@@ -46,10 +47,13 @@ class Page:
 class Fetcher:
     """Fetches pages concurrently, on one event loop."""
 
-    def __init__(self, allow_hosts: Collection[str], contact: str = "") -> None:
+    def __init__(
+        self, allow_hosts: Collection[str], contact: str = "", memory: WebMemory | None = None
+    ) -> None:
+        self._memory = memory or WebMemory()
         self._contact = quote(contact, safe="@:/+~?=&")
         self._guard = Guard(allow_hosts)
-        self._robots = Robots()
+        self._robots = Robots(self._memory)
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._clients: dict[bool, httpx2.AsyncClient] = {}  # by whether they are for local hosts
 
@@ -163,7 +167,7 @@ class Fetcher:
         """One guarded request, its body still unread. Nothing is sent by any other way."""
         local = is_local(str(url))
         if local not in self._clients:
-            self._clients[local] = _new_client(self._contact, direct=local)
+            self._clients[local] = _new_client(self._memory, self._contact, direct=local)
         client = self._clients[local]
         async with self._slot(url.host, clock):
             watcher = await self._guard.admit(url)
@@ -187,7 +191,7 @@ class Fetcher:
             yield
 
 
-def _new_client(contact: str, *, direct: bool) -> httpx2.AsyncClient:
+def _new_client(memory: WebMemory, contact: str, *, direct: bool) -> httpx2.AsyncClient:
     mend_proxy_variables()
     about = "; ".join(filter(None, ["a research assistant, fetching for one person", contact]))
     try:
@@ -197,7 +201,7 @@ def _new_client(contact: str, *, direct: bool) -> httpx2.AsyncClient:
             trust_env=not direct,
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
             timeout=httpx2.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS, pool=None),
-            verify=httpx2.create_ssl_context(),  # or it loads the certificates again for each proxy
+            verify=memory.certificates(),
         )
     except (ValueError, OSError, httpx2.InvalidURL) as error:
         raise FetchFailed("a proxy variable or SSL_CERT_FILE is set wrongly") from error

@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from tools.threads import in_thread
+from pkb.threads import in_thread
 from tools.web.errors import FetchFailed
 from tools.web.urls import DEFAULT_PORTS, is_public, looks_public
 

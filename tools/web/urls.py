@@ -83,6 +83,12 @@ def canonical(url: str) -> str:
         return url
 
 
+def spelling_in(url: str, candidates: list[str]) -> str | None:
+    """The first of the candidates that is the same page."""
+    wanted = canonical(url)
+    return next((candidate for candidate in candidates if canonical(candidate) == wanted), None)
+
+
 def urls_in(text: str) -> list[str]:
     """The addresses written in prose or Markdown, in order, each once."""
     found = []

@@ -1,0 +1,130 @@
+"""Every command's arguments. It imports nothing of Quoth's, so that `--help` is instant."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NamedTuple
+
+KINDS = ("file", "page", "note", "agent-note", "report")
+
+
+class Command(NamedTuple):
+    handler: str  # "module:function", in this package
+    summary: str
+
+
+COMMANDS = {
+    "add": Command("library:add", "read files, folders and URLs into the knowledge base"),
+    "sync": Command("library:sync", "follow edits, renames and deletions in what was added"),
+    "note": Command("library:note", "write a note"),
+    "search": Command("browse:search", "search the knowledge base"),
+    "list": Command("browse:list_documents", "list what is stored"),
+    "show": Command("browse:show", "show a document, note or report"),
+    "forget": Command("library:forget", "remove a document and its quotations for good"),
+    "export": Command("library:export", "write notes and reports as a Markdown folder"),
+    "verify": Command("verify:verify", "re-check the quotations of a report"),
+    "task": Command("task:task", "carry out a written brief, step by step"),
+    "mcp": Command("mcp:serve", "serve the research tools to an MCP client"),
+    "stats": Command("stats:stats", "show what is stored, spent and reused"),
+    "doctor": Command("doctor:doctor", "check the set-up, and say how to mend it"),
+}
+
+
+def parser_for(name: str | None) -> argparse.ArgumentParser:
+    """The parser of a command, or with None, of a question."""
+    if name:
+        parser = argparse.ArgumentParser(f"quoth {name}", description=COMMANDS[name].summary)
+    else:
+        listing = "\n".join(f"  {each:<8} {command.summary}" for each, command in COMMANDS.items())
+        parser = argparse.ArgumentParser(
+            "quoth",
+            usage='quoth "question" [options]\n       quoth COMMAND [--help]',
+            description="Answer a question from your own files and the web, in real quotations.",
+            epilog=f"commands:\n{listing}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    add = parser.add_argument
+
+    def flag(option: str, help: str) -> None:
+        add(option, action="store_true", help=help)
+
+    match name:
+        case None:
+            add("question", nargs="*", help="what you want to know")
+            add(
+                "--with",
+                dest="with_",
+                action="append",
+                default=[],
+                metavar="PATH|URL",
+                help="add this, and look in it first; may be repeated",
+            )
+            flag("--fresh", "use no stored report or page")
+            flag("--deep", "split a broad question up, and research each part")
+            add(
+                "--follow-up",
+                nargs="?",
+                const=True,
+                default=False,
+                metavar="REPORT",
+                help="go on from the last report, or the one named",
+            )
+            flag("--confirm", "show the draft, and ask before keeping it")
+            add("--version", action=_Version, nargs=0, help="show the version")
+        case "add":
+            add("names", nargs="+", metavar="PATH|URL")
+        case "note":
+            add("title")
+            add("text", nargs="?", help="Markdown; read from standard input if left out")
+        case "search":
+            add("query", nargs="+")
+        case "show":
+            add("id", help='an id such as d12, a path, a URL, a note\'s title or "last"')
+            flag("--versions", "show every version of a note")
+        case "forget":
+            add("id", help="an id such as d12, a path, a URL, a note's title or a folder")
+            flag("--yes", "do not ask, even if reports or notes quote it")
+        case "export":
+            add("folder", type=Path, metavar="DIR")
+        case "verify":
+            add("report", nargs="?", help="an id or an exported file; by default, every report")
+            flag("--live", "also fetch the sources again, and show what has changed")
+        case "task":
+            add("spec", type=Path, metavar="SPEC.md", help="the brief, as text or Markdown")
+            add("--workspace", type=Path, default=Path(), metavar="DIR", help="by default, here")
+            flag("--yes", "replace files (keeping a copy) and write the status without asking")
+            flag("--allow-commands", "run the model's commands without asking")
+            flag("--resume", "go on from where this brief stopped")
+            add("--out", type=Path, metavar="FILE", help="where to write the status report")
+    if name in ("search", "list"):
+        add("--kind", choices=KINDS, action="append", default=[], help="only this kind")
+        add("--tag", help="only with this tag")
+        add("--limit", type=_positive, default=10 if name == "search" else None, metavar="N")
+    if name in (None, "show"):
+        add("--out", type=Path, metavar="FILE", help="write the report as .md, .html or .json")
+    if name in (None, "task", "doctor"):
+        add("--model", metavar="M", help='the model, or "extractive" for none')
+    if name in (None, "task"):
+        add("--max-cost", type=float, metavar="USD", help="stop once this much is spent")
+        add("--max-steps", type=int, metavar="N", help="model calls in one run")
+        add("--max-seconds", type=float, metavar="S", help="time for one run")
+    if name in (None, "add", "sync", "note", "search", "task", "mcp", "doctor"):
+        flag("--offline", "search, fetch and download nothing")
+    if name != "mcp":
+        flag("--json", "print JSON")
+    add("--db", metavar="FILE", help="the knowledge base to use")
+    flag("--debug", "show tracebacks")
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and 0 < int(text) < 10**9):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"quoth {version('quoth')}")
+        parser.exit()

@@ -1,0 +1,134 @@
+"""The commands that look at what is stored: search, list and show."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from rich.console import Console
+from rich.text import Text
+
+from driver.cli import DONE
+from driver.cli.rendering import NUMBER, print_report
+from driver.cli.terminal import print_json, remark, say, short_path, styled
+from pkb import PKB
+from pkb.clock import day
+from pkb.content import one_line
+from pkb.document import Document
+from pkb.errors import UsageError
+from pkb.reports import StoredReport
+from pkb.search.terms import matches
+from tools import exports
+from tools.exports.attribution import byline
+from tools.web.urls import canonical
+
+SNIPPET_CHARS = 220
+
+
+def search(arguments: Namespace) -> int:
+    query = " ".join(arguments.query)
+    pkb = PKB(arguments.db, offline=arguments.offline)
+    hits = pkb.search(query, arguments.limit, kinds=arguments.kind, tag=arguments.tag)
+    if arguments.json:
+        print_json([asdict(hit) for hit in hits])
+        return DONE
+    margin = max((len(hit.id) + 2 for hit in hits), default=0)
+    for hit in hits:
+        say((hit.title, "bold"), (f" · {hit.kind}", "dim"), lead=(hit.id.ljust(margin), NUMBER))
+        if hit.kind in ("file", "page"):
+            say((short_path(hit.source), "dim"), lead=" " * margin, wrap=False)
+        say(_snippet(one_line(hit.text), query), lead=" " * margin)
+        say()
+    if not hits:
+        remark("Nothing in the knowledge base matches.")
+    return DONE
+
+
+def list_documents(arguments: Namespace) -> int:
+    entries = PKB(arguments.db).documents.entries(arguments.kind, arguments.tag, arguments.limit)
+    if arguments.json:
+        print_json([vars(entry) for entry in entries])
+    elif entries:
+        console = Console()
+        width = console.width if console.is_terminal else None
+        margin = max(len(entry.id) for entry in entries)
+        rows = (f"{e.id:<{margin}}  {e.kind:<10}  {day(e.changed)}  {e.title}" for e in entries)
+        print("\n".join(row[:width] for row in rows))
+    else:
+        remark("Nothing is stored that matches. `quoth add PATH` adds files.")
+    return DONE
+
+
+def show(arguments: Namespace) -> int:
+    pkb = PKB(arguments.db)
+    id = pkb.documents.identify(canonical(arguments.id))
+    if stored := pkb.reports.get(id):
+        _show_report(pkb, stored, arguments)
+    elif arguments.out:
+        raise UsageError("--out writes reports only. `quoth export DIR` writes notes.")
+    else:
+        document = pkb.documents[id]
+        if document.kind == "file" and not pkb.folders.is_current(document.source):
+            pkb.folders.sync()
+            document = pkb.documents[pkb.documents.identify(document.ref)]
+        _show_document(pkb, document, arguments)
+    return DONE
+
+
+def _show_report(pkb: PKB, stored: StoredReport, arguments: Namespace) -> None:
+    report = stored.report
+    if arguments.out:
+        exports.check_target(arguments.out)
+        kept = exports.save(report, arguments.out, pkb.documents.snapshot)
+        remark(f"Wrote {arguments.out}. {kept}")
+    if arguments.json:
+        about = {"id": stored.ref, "question": report.question, "status": report.status}
+        about |= {"model": report.model, "created": report.created}
+        print_json(about | {"outdated": stored.outdated} | report.as_output())
+    elif not arguments.out:
+        print_report(report)
+        say()
+        if stored.outdated:
+            notice = f"A source has changed since; `quoth verify {stored.ref} --live` shows how."
+            say((notice, "yellow"))
+        say((f"{stored.ref} · {byline(report)}", "dim"))
+
+
+def _show_document(pkb: PKB, document: Document, arguments: Namespace) -> None:
+    versions = pkb.notes.versions(document.id)
+    citations = pkb.citations.of(document.id)
+    text = versions[-1].text if versions else document.text
+    if arguments.json:
+        fields = {name: value for name, value in vars(document).items() if name != "blocks"}
+        fields |= {"id": document.ref, "text": text}
+        print_json(
+            fields
+            | {"versions": [*map(vars, versions)], "citations": [c.as_dict() for c in citations]}
+        )
+        return
+    say((document.title, "bold"))
+    about = [document.ref, document.kind, short_path(document.source), day(document.changed)]
+    say((" · ".join([*about, *(f"#{tag}" for tag in document.tags)]), "dim"), wrap=False)
+    for version in versions[:-1] if arguments.versions else ():
+        say((f"\nEarlier, from {day(version.written)}:\n", "dim"), version.text)
+    if arguments.versions and len(versions) > 1:
+        say(("\nNow:", "dim"))
+    print(f"\n{text}")  # stored text is already free of control characters, and may be a book
+    for number, citation in enumerate(citations, 1):
+        say()
+        say(f"“{citation.text}” ", (f"— {citation.title}", "dim"), lead=(f"[{number}] ", NUMBER))
+
+
+def _snippet(text: str, query: str) -> Text:
+    """The stretch of the text with most matches, highlighted."""
+    spans = list(matches(text, query))
+
+    def variety(start: int) -> int:
+        return len({text[a:b].lower() for a, b in spans if start <= a < start + SNIPPET_CHARS - 40})
+
+    start = max(max((a for a, _ in spans), key=variety, default=0) - 40, 0)
+    start = text.rfind(" ", max(start - 20, 0), start) + 1 or start
+    end = start + SNIPPET_CHARS
+    end = max(text.find(" ", end, end + 20), end)
+    snippet = Text(text)
+    for left, right in spans:
+        snippet.stylize("bold yellow", left, right)
+    return styled("…" if start else "", snippet[start:end], "…" if end < len(text) else "")

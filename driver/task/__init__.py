@@ -1,1 +1,0 @@
-"""Running a written brief, step by step."""

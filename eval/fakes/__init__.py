@@ -1,0 +1,1 @@
+"""Stand-ins on loopback: a scripted model and a web."""

@@ -1,0 +1,1 @@
+"""Search: terms, vectors and ranking."""

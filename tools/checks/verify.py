@@ -1,0 +1,201 @@
+"""Re-checking a report with no model: against stored copies, and against the live sources."""
+
+import asyncio
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
+from typing import Literal
+
+from pkb import PKB
+from pkb.clock import day
+from pkb.content import Locator
+from pkb.document import Document, cite, digest
+from pkb.forgetting import WITHDRAWN
+from pkb.paths import within
+from pkb.report import Citation, Report
+from pkb.threads import in_thread
+from tools.checks.backing import unbacked
+from tools.checks.claims import claims, markers
+from tools.exports.sharing import without_paths
+from tools.run.job import Job
+from tools.web.errors import FetchFailed
+
+Verdict = Literal[
+    "verified",  # against the PKB's snapshot
+    "self-consistent",  # against the file's own excerpt, which is all there is
+    "failed",
+    "stands",
+    "changed",
+    "gone",
+    "unreachable",
+    "private",  # someone else's file or note
+]
+SOUND: tuple[Verdict, ...] = ("verified", "self-consistent", "stands", "private")
+_NOT_AS_STORED = "it is not as in the report that this PKB wrote"
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    detail: str = ""
+    now: str = ""  # for a changed quotation, the nearest text in its source today
+
+
+def check_quotation(pkb: PKB, citation: Citation, excerpt: str | None, question: str) -> Finding:
+    """`excerpt` is what an exported file carries of the source, and None for a stored report."""
+    # Only a web page is exported with the text around the quotation.
+    kind = _kind_of(citation.source) if excerpt == citation.text else "page"
+    if excerpt is not None and citation.kind != kind:
+        return Finding(
+            "failed", f"its source is not the {citation.kind[:20]} that it is said to be"
+        )
+    if citation.kind == "question":
+        return Finding("verified") if citation.text in question else Finding("failed", "not asked")
+    snapshot = pkb.documents.snapshot(citation.snapshot)
+    if snapshot is None:
+        if excerpt is None:
+            return Finding("failed", "its snapshot is missing")
+        return _check_without_snapshot(pkb, citation, excerpt)
+    if digest(snapshot) != citation.snapshot:
+        return Finding("failed", "the stored copy of its source has been altered")
+    if snapshot[citation.start : citation.end] != citation.text or (excerpt or "") not in snapshot:
+        return Finding("failed", "it differs from the stored copy of its source")
+    if excerpt is None:
+        return Finding("verified")
+    # A file can also lie about where its words came from, and the intro's check would believe it.
+    ours = [known for _, known in pkb.citations.from_snapshot(citation.snapshot)]
+    if source := pkb.documents.at(citation.source):
+        sentences = source.sentences(citation.start, citation.end)
+        ours += [cite(sentences)] if source.snapshot == citation.snapshot and sentences else []
+    ours = [known for known in ours if known.start < citation.end and citation.start < known.end]
+    ours = [k for k in ours if citation.source in (k.source, PureWindowsPath(k.source).name)]
+    if not ours:  # the same text may well lie at two addresses
+        return Finding("self-consistent", "this PKB read those words from another source")
+    if not any((known.start, known.end) == (citation.start, citation.end) for known in ours):
+        return Finding("failed", "it is not whole sentences")
+    if not any(
+        _same(citation, replace(k, source=citation.source, date=citation.date)) for k in ours
+    ):
+        return Finding("failed", "its source's title, author, place or date has been changed")
+    return Finding("verified")
+
+
+def _kind_of(source: str) -> str:
+    if re.match(r"(?i)https?://", source):
+        return "page"
+    return "note" if source.startswith("note:") else "question" if source == "question" else "file"
+
+
+def _same(exported: Citation, ours: Citation) -> bool:
+    """An export in format 1 has no locator, and its place says what it can."""
+    return exported == ours and exported.locator in (ours.locator, Locator())
+
+
+def _check_without_snapshot(pkb: PKB, citation: Citation, excerpt: str) -> Finding:
+    if citation.text not in excerpt or len(citation.text) != citation.end - citation.start:
+        return Finding("failed", "it differs from the excerpt in the file")
+    copy = pkb.pages.get(citation.source) if citation.kind == "page" else None
+    if copy is None:
+        return Finding("self-consistent", "this PKB does not have the copy that it was taken from")
+    found, ours = (
+        _compare(citation, copy, attribution=True),
+        f"this PKB's copy of {day(copy.checked)}",
+    )
+    if found.verdict == "stands":
+        return Finding(
+            "self-consistent", f"it is from another copy of the page, and is in {ours} too"
+        )
+    return Finding("changed", f"it differs from {ours}", found.now)
+
+
+def compare_with_original(pkb: PKB, report: Report) -> tuple[list[str] | None, dict[int, Finding]]:
+    """How an exported report differs from the one that this PKB wrote: the parts of the whole, and
+    each quotation by its index. The parts are None if the PKB does not hold the original.
+    """
+    # The time tells a report from any other. If that was changed too, its quotations still do.
+    similar = [without_paths(each.report) for each in pkb.reports.like(report)]
+    similar = [each for each in similar if each.intro != WITHDRAWN]  # `forget` has changed those
+    originals = [each for each in similar if each.created == report.created] or [
+        each for each in similar if each.citations and each.citations == report.citations
+    ]
+    for original in sorted(originals, key=lambda each: each.intro != report.intro):
+        names = ("question", "intro", "gaps", "status", "model")
+        parts = [name for name in names if getattr(report, name) != getattr(original, name)]
+        parts += ["quotations"] if len(report.citations) != len(original.citations) else []
+        pairs = enumerate(zip(report.citations, original.citations, strict=False))
+        altered = {
+            index: Finding("failed", _NOT_AS_STORED) for index, pair in pairs if not _same(*pair)
+        }
+        return parts, altered
+    return None, {}
+
+
+def check_intro(report: Report) -> list[str]:
+    """What the intro states that its quotations do not give."""
+    numbers = range(1, len(report.citations) + 1)
+    stray = [f"[{number}]" for number in markers(report.intro) if number not in numbers]
+    found = claims(report.intro, report.citations)
+    return stray + [missing for claim in found for missing in unbacked(claim, report.question)]
+
+
+async def check_live(
+    job: Job, citations: Sequence[Citation], *, attribution: bool
+) -> list[Finding]:
+    """Each quotation against its source as it is now; with `attribution`, its title too."""
+    await job.sync()
+    sources = {citation.source: citation for citation in citations}
+    today = await asyncio.gather(*(_today(job, citation) for citation in sources.values()))
+    by_source = dict(zip(sources, today, strict=True))
+    return await in_thread(
+        lambda: [_compare(c, by_source[c.source], attribution=attribution) for c in citations]
+    )
+
+
+async def _today(job: Job, citation: Citation) -> Document | Finding:
+    if citation.kind == "question":
+        return Finding("stands")
+    if citation.kind == "page":
+        try:
+            return await job.browser.page(citation.source, robots=False, hours=0)
+        except FetchFailed as error:
+            return Finding("gone" if error.gone else "unreachable", str(error))
+    origins = job.pkb.citations.from_snapshot(citation.snapshot)
+    if not origins:
+        return Finding("private", "it is not in this PKB")
+    id = min(origins, key=lambda origin: origin[1].source != citation.source)[0]
+    document = job.pkb.documents.get(id or 0)
+    if document and within(document.source, job.missing_folders):
+        return Finding("unreachable", "its folder is missing")
+    return document or Finding("gone", "the file was deleted")
+
+
+def _compare(citation: Citation, source: Document | Finding, *, attribution: bool) -> Finding:
+    if isinstance(source, Finding):
+        return source
+    if source.find(citation):
+        for name in (
+            ("title", "author", "published") if attribution and citation.kind == "page" else ()
+        ):
+            claimed, actual = getattr(citation, name), getattr(source, name)
+            if claimed and claimed != actual:
+                return Finding(
+                    "changed", f"the page has “{actual}”, not “{claimed}”, as its {name}"
+                )
+        return Finding("stands")
+    if moved := source.locate(citation.text):
+        return Finding("changed", f"those words are now under “{moved[0].place or source.title}”")
+    sentences = source.sentences()
+    stretches = [
+        source.text[first.start : last.end]
+        for index, first in enumerate(sentences)
+        for last in sentences[index : index + 3]
+    ]
+    words = set(citation.text.split())
+    stretches.sort(
+        key=lambda text: -len(words & set(text.split())) / len(words | set(text.split()))
+    )
+    for nearest in difflib.get_close_matches(citation.text, stretches[:200], n=1, cutoff=0.55):
+        return Finding("changed", now=nearest)
+    return Finding("gone", "the source no longer has it")

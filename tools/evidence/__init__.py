@@ -1,0 +1,1 @@
+"""What a model is shown, and the ledger of the ids that it may cite."""

@@ -1,0 +1,1 @@
+"""Reading an exported report back, as its reader sees it."""

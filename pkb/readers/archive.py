@@ -1,8 +1,10 @@
-"""The zip file around a DOCX or EPUB."""
+"""The zip file around an EPUB or an office document."""
 
 import io
+import posixpath
 import zipfile
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -32,16 +34,30 @@ class Archive:
         if member.flag_bits & _ENCRYPTED:
             raise Unreadable("it is encrypted")
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise zipfile.BadZipFile("neither format allows it, and zipfile cannot bound it")
+            raise zipfile.BadZipFile("no format allows it, and zipfile cannot bound it")
         self._allowance -= member.file_size
         with self._zip.open(member) as stream:
             return stream.read(member.file_size)
 
     def xml(self, name: str) -> Element:
-        return etree.fromstring(self.read(name), etree.XMLParser(resolve_entities=False))
+        return parse_xml(self.read(name))
+
+
+def parse_xml(data: bytes, encoding: str | None = None) -> Element:
+    """A tree in which no entity is expanded, so that no other file is read."""
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    return etree.fromstring(data, parser)
+
+
+def resolve(member: str, address: str) -> str:
+    """The name of the member that `member` refers to by `address`."""
+    path = posixpath.join(posixpath.dirname(member), unquote(address))
+    return posixpath.normpath(path).lstrip("/")
 
 
 def dublin_core(metadata: Element, field: str) -> list[str]:
-    """The values of a field such as "title", which both formats record in the same way."""
+    """The values of a field such as "title", which all these formats record in the same way."""
     elements = metadata.iter(f"{{http://purl.org/dc/elements/1.1/}}{field}")
     return [text for element in elements if (text := text_of(element))]

@@ -9,7 +9,7 @@ import turbohtml.detect  # registers the "whatwg-" codecs
 from pkb.errors import Unreadable
 
 _CONTROL = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]|\0{8}")
-_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # in text saved from a terminal
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _SAMPLE = 4096
 
 
@@ -31,7 +31,12 @@ def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) ->
         text = _mended(text, data)
     if len(_CONTROL.findall(text, 0, _SAMPLE)) > 1 + min(len(text), _SAMPLE) // 50:
         raise Unreadable("it is binary data, not text")
-    return _COLOUR.sub("", text.removeprefix("\ufeff"))
+    return without_colours(text.removeprefix("\ufeff"))
+
+
+def without_colours(text: str) -> str:
+    """The text without a terminal's colour codes."""
+    return _COLOUR.sub("", text)
 
 
 def _mended(text: str, data: bytes) -> str:

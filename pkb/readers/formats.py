@@ -1,101 +1,63 @@
-"""Which format some bytes are in. Names and headers are often wrong, so the bytes come first."""
+"""The formats that are read. Raise a version when its reader would now store something else."""
 
-import re
-from typing import Literal
+from dataclasses import dataclass
 
-from pkb.errors import Unreadable
+from pkb.content import Reader
+from pkb.readers.limits import MAX_BYTES, MAX_TEXT_BYTES
 
-Format = Literal["Markdown", "text", "HTML", "PDF", "DOCX", "EPUB"]
 
-PACKED: frozenset[Format] = frozenset({"PDF", "DOCX", "EPUB"})
-BY_SUFFIX: dict[str, Format] = {
-    ".md": "Markdown",
-    ".markdown": "Markdown",
-    ".mdown": "Markdown",
-    ".txt": "text",
-    ".text": "text",
-    ".html": "HTML",
-    ".htm": "HTML",
-    ".xhtml": "HTML",
-    ".pdf": "PDF",
-    ".docx": "DOCX",
-    ".epub": "EPUB",
-}
+@dataclass(frozen=True)
+class Format:
+    """A kind of file. Its module's `read` takes text if `is_text`, and bytes otherwise."""
 
-_HEAD = 2048
-_PDF = re.compile(rb"(?:\A\W*|[\r\n])%PDF-\d")
-_ZIP = b"PK\x03\x04"
-_OFFICE = b"\xd0\xcf\x11\xe0"
-_REFUSED = {
-    "it is an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*"
-    rb"|\0...ftyp(?:avif|heic)|(?:<\?xml[^>]*>\s*)?(?:<!DOCTYPE svg|<svg\b)",
-    "it is audio or video": rb"ID3[\2-\4]|OggS\0|fLaC\0|RIFF....(?:WAVE|AVI )|\0...ftyp|\x1aE\xdf",
-    "it is a compressed archive": rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|\x28\xb5\x2f\xfd",
-    "it is an RTF file (save it as DOCX first)": rb"\{\\rtf",
-}
-_PAGE = re.compile(
-    rb"[\s\xef\xbb\xbf\xfe\xff]*(?:<\?xml[^>]*>\s*)?(?><!--.*?-->\s*)*"
-    rb"<(?:!doctype\s+html|html|head|body)\b",
-    re.IGNORECASE | re.DOTALL,
+    name: str
+    version: int
+    module: str  # in this package
+    suffixes: str
+    media_types: str = ""  # where the bytes alone do not tell
+    is_text: bool = True
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.name, self.version)
+
+    @property
+    def max_bytes(self) -> int:
+        return MAX_TEXT_BYTES if self.is_text else MAX_BYTES
+
+
+MARKDOWN = Format("Markdown", 1, "markup.markdown", ".md .markdown .mdown")
+TEXT = Format("text", 1, "plain.text", ".txt .text")
+HTML = Format("HTML", 1, "html", ".html .htm .xhtml")
+JATS = Format("JATS", 1, "markup.jats", ".nxml .jats .xml")
+PDF = Format("PDF", 1, "pdf", ".pdf", is_text=False)
+IMAGE = Format("image", 1, "ocr", ".png .jpg .jpeg .tif .tiff .webp .bmp", is_text=False)
+EPUB = Format("EPUB", 1, "markup.epub", ".epub", is_text=False)
+DOCX = Format("DOCX", 1, "office.docx", ".docx", is_text=False)
+PPTX = Format("PPTX", 1, "office.pptx", ".pptx", is_text=False)
+XLSX = Format("XLSX", 1, "office.xlsx", ".xlsx .xlsm", is_text=False)
+ODT = Format("ODT", 1, "office.odf", ".odt", is_text=False)
+ODP = Format("ODP", 1, "office.odf", ".odp", is_text=False)
+ODS = Format("ODS", 1, "office.odf", ".ods", is_text=False)
+DOC = Format("DOC", 1, "office.doc", ".doc", is_text=False)
+XLS = Format("XLS", 1, "office.xls", ".xls", is_text=False)
+RTF = Format("RTF", 1, "office.rtf", ".rtf", is_text=False)
+
+FORMATS = (
+    *(MARKDOWN, TEXT, HTML, JATS, PDF, IMAGE, EPUB),
+    *(DOCX, PPTX, XLSX, ODT, ODP, ODS, DOC, XLS, RTF),
+    Format("CSV", 1, "plain.delimited", ".csv .tsv", "text/csv text/tab-separated-values"),
+    Format("subtitles", 1, "plain.subtitles", ".srt .vtt", "text/vtt application/x-subrip"),
+    Format("mail", 1, "plain.mail", ".eml .mbox", "message/rfc822 application/mbox", is_text=False),
+    Format("notebook", 1, "markup.notebook", ".ipynb", "application/x-ipynb+json"),
+    Format("reStructuredText", 1, "markup.rst", ".rst", "text/x-rst"),
+    Format("LaTeX", 1, "markup.latex", ".tex .latex", "application/x-tex text/x-tex"),
+    Format("Org", 1, "markup.org", ".org", "text/org"),
 )
-_TAG = re.compile(rb"</(?:p|div|a|h\d|title|td|li|span|script|b|pre)>|<(?:p|br|meta)\b", re.I)
-_MARKDOWN = re.compile(rb"\A---\r?\n\w+:|^#{1,6} \S|^```|\]\(https?://", re.MULTILINE)
+BY_SUFFIX = {suffix: format_ for format_ in FORMATS for suffix in format_.suffixes.split()}
+BY_MEDIA_TYPE = {name: format_ for format_ in FORMATS for name in format_.media_types.split()}
 
 
-def of_file(data: bytes, named: Format | None) -> Format:
-    """The format of a file whose suffix says `named`."""
-    if found := _by_signature(data, named):
-        return found
-    if named not in ("Markdown", "text") and _PAGE.match(_ascii_head(data)):
-        if named in PACKED:
-            raise Unreadable(f"it is a web page, not a valid {named} file")
-        return "HTML"
-    return named or "text"
-
-
-def of_response(data: bytes, content_type: str, named: Format | None) -> Format:
-    """The format of a web response whose address ends in the suffix of `named`."""
-    if found := _by_signature(data, named):
-        return found
-    head = _ascii_head(data)
-    media_type = content_type.partition(";")[0].strip().lower()
-    if _PAGE.match(head):
-        return "HTML"
-    if "markdown" in media_type:
-        return "Markdown"
-    if "html" in media_type and (b"<" in head or not head.strip()):
-        return "HTML"
-    if named == "Markdown" or _MARKDOWN.search(head):
-        return "Markdown"
-    if _TAG.search(head) and (media_type != "text/plain" or head.lstrip().startswith(b"<")):
-        return "HTML"
-    return "PDF" if media_type == "application/pdf" else "text"
-
-
-def _ascii_head(data: bytes) -> bytes:
-    """The first bytes, with markup in UTF-16 spelled as in every other encoding."""
-    return data[:_HEAD].replace(b"\0", b"")
-
-
-def _by_signature(data: bytes, named: Format | None) -> Format | None:
-    # A PDF may have junk before its header, but so does a note about PDFs.
-    header = _PDF.search(data, 0, 1024)
-    if header and (header.start() == 0 or (named != "Markdown" and b"%%EOF" in data[-1024:])):
-        return "PDF"
-    if data.startswith(_ZIP):
-        # A zip file holds its members' names uncompressed.
-        if b"META-INF/container.xml" in data:
-            return "EPUB"
-        if b"word/document" in data:
-            return "DOCX"
-        if named in PACKED:
-            return named
-        raise Unreadable("it is a zip archive, but neither DOCX nor EPUB")
-    if data.startswith(_OFFICE):
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise Unreadable("it is encrypted")
-        raise Unreadable("it is in an old Office format (save it as DOCX first)")
-    for reason, signature in _REFUSED.items():
-        if re.match(signature, data, re.DOTALL) and not (named == "Markdown" and data[:1] == b"<"):
-            raise Unreadable(reason)
-    return None
+def named_by(name: str) -> Format | None:
+    """The format that a file name's suffix stands for."""
+    return BY_SUFFIX.get(name[name.rfind(".") :].lower())

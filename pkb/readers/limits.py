@@ -4,9 +4,9 @@ from pkb.errors import Unreadable
 
 MB = 1_000_000
 
-MAX_BYTES = 500 * MB  # a PDF, DOCX or EPUB, which is mostly pictures when it is large
-MAX_TEXT_BYTES = 50 * MB  # Markdown, text or HTML; the Bible is 4 MB
-MAX_UNPACKED_BYTES = 100 * MB  # the markup inside a DOCX or EPUB; pictures are never unpacked
+MAX_BYTES = 500 * MB  # a PDF, office file or mailbox: mostly pictures when it is large
+MAX_TEXT_BYTES = 50 * MB  # any format that is text; the Bible is 4 MB
+MAX_UNPACKED_BYTES = 100 * MB  # the markup inside a zip file; pictures are never unpacked
 MAX_PDF_PAGES = 20_000
 
 

@@ -20,6 +20,7 @@ _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?:[Pp]age|p\.|Seite) )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*"
 )
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _WRAP_WIDTHS = range(36, 133)
 _FULL = 0.8  # people and editors wrap raggedly
 
@@ -35,6 +36,22 @@ def is_page_number(line: str) -> bool:
 def raised(number: str) -> str:
     """A number in superscript digits."""
     return number.translate(_RAISED)
+
+
+def struck_out(text: str) -> str:
+    """Text that its author has crossed out, marked so that it cannot pass as standing."""
+    return f"[struck out: {text}]"
+
+
+def list_number(number: int, style: str) -> str:
+    """An item's number in one of HTML's styles: "1", "a", "A", "i" or "I"."""
+    if style in ("a", "A") and 0 < number <= 26:
+        return chr(ord(style) + number - 1)
+    if style not in ("i", "I") or not 0 < number < 100:
+        return str(number)
+    tens, ones = divmod(number, 10)
+    roman = _ROMAN[tens].translate(str.maketrans("ivx", "xlc")) + _ROMAN[ones]
+    return roman.upper() if style == "I" else roman
 
 
 def are_fields(line: str, following: str) -> bool:

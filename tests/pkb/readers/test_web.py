@@ -1,8 +1,12 @@
+import json
+import random
+
 import pytest
 
 from pkb.content import Block, Locator
 from pkb.errors import Unreadable
 from pkb.readers import read_bytes, read_file
+from tests.pkb.readers.building import texts
 
 URL = "https://example.org/news/engine"
 FILLER = "".join(
@@ -20,10 +24,6 @@ def page(body, head=""):
 
 def read(markup, content_type="text/html"):
     return read_bytes(markup.encode(), url=URL, content_type=content_type)
-
-
-def texts(content):
-    return [block.text for block in content.blocks]
 
 
 def test_a_page_gives_its_article_and_metadata_without_menus_or_comments():
@@ -57,7 +57,7 @@ def test_headings_rows_lists_and_code_keep_their_shape(layout, filler):
     assert read(page(layout.format(body))).blocks[-6:] == (
         Block("People", "heading", Locator(headings=("People",))),
         Block("It had 10³ “gears”.", "prose", Locator(headings=("People",))),
-        Block("Name: Ada; Born: 1815", "row", Locator(headings=("People",))),
+        Block("Name: Ada; Born: 1815", "row", Locator(headings=("People",), table=1, row=1)),
         Block("First item", "prose", Locator(headings=("People",))),
         Block("Call `run()` next", "prose", Locator(headings=("People",))),
         Block("def run():\n    return 1", "code", Locator(headings=("People",))),
@@ -149,3 +149,129 @@ def test_a_link_neither_cuts_its_sentence_nor_is_lost_in_a_table():
 def test_a_stated_date_is_read_however_it_is_spelled(stated):
     head = f"<meta name='pubdate' content='{stated}'>"
     assert read(page("<p>It runs.</p>", head)).published == "2021-03-04"
+
+
+def article(body, head=""):
+    """The blocks of `body`, at the end of an article."""
+    return read(page(f"<article>{FILLER}{body}</article>", head)).blocks[20:]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (
+            "<code>varchar(<em><code>n</code></em>)</code> or <code>char</code>",
+            "`varchar(n)` or `char`",
+        ),
+        ("80<sup>4,5</sup> patients", "80⁴,⁵ patients"),
+        ("10<sup>−</sup><sup>3</sup> and 10<sup>2.5</sup>", "10⁻³ and 10^(2.5)"),
+        ("2<sup>n</sup> on the 4<sup>th</sup>", "2^n on the 4th"),
+        ("2<sup>2<sup>3</sup></sup> of 101<sub>2</sub>", "2^2³ of 101₂"),
+        ("80<sup><a href='#r4'>4</a>,<a href='#r5'>5</a></sup> patients", "80 patients"),
+        ("10<span style='vertical-align: super'>6</span>", "10⁶"),
+        ("10<span class=up>6</span>", "10⁶"),
+        ("1<sup>1</sup>/<sub>2</sub> cups", "1¹/₂ cups"),
+        ("1<span><span class=num>1</span><span class=den>2</span></span> cups", "1 1/2 cups"),
+        ("<math><msup><mn>10</mn><mn>6</mn></msup><annotation>tex</annotation></math>", "10^6"),
+        (
+            "<math><mn>1</mn><mfrac><mn>1</mn><mrow><mi>a</mi><mo>+</mo><mn>2</mn></mrow></mfrac></math>",
+            "1 1/(a+2)",
+        ),
+        ("<span style='text-decoration: line-through'>90</span> 80", "[struck out: 90] 80"),
+        ("<b class=was>90 </b>80", "[struck out: 90] 80"),
+        ("<del>10<sup>6</sup></del>", "[struck out: 10⁶]"),
+        ("5 <font face=Symbol>m</font>g", "5 µg"),
+        ("<span style='display:none'>0003</span>3", "3"),
+    ],
+)
+def test_figures_keep_their_meaning(markup, text):
+    style = "<style>p .was {text-decoration: line-through} .up {vertical-align: super}</style>"
+    [block] = article(f"<p>The workshop wrote down {markup} in its book.</p>", style)
+    assert block.text == f"The workshop wrote down {text} in its book."
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_nesting_of_inline_tags_reorders_or_loses_a_word(seed):
+    rng = random.Random(seed)
+    words = (f"word{n}" for n in range(1000))
+
+    def nested(depth):
+        tag = rng.choice(["b", "code", "em", "span", "kbd", "tt"])
+        inner = "".join(nested(depth - 1) for _ in range(rng.randint(1, 2))) if depth else ""
+        return (
+            f"<{tag}>{next(words)} </{tag}>"
+            if not depth
+            else f"<{tag}>{inner}</{tag}> {next(words)} "
+        )
+
+    [block] = article(f"<p>{nested(4)}</p>")
+    found = block.text.replace("`", "").split()
+    assert found == [f"word{n}" for n in range(int(next(words)[4:]))]
+
+
+@pytest.mark.parametrize("tag", ["div", "font"])
+def test_text_is_kept_however_deeply_it_is_nested(tag):
+    content = read(page(f"{FILLER}{f'<{tag}>' * 3000}<p>The last word was had by Ada.</p>"))
+    assert "The last word was had by Ada." in texts(content)
+
+
+def test_short_and_linked_parts_of_an_article_are_kept():
+    body = f"<dl><dt><a href='/run'>run</a></dt><dd><p>Starts it.</p></dd></dl>{FILLER}"
+    assert [block.text for block in article(body)[:2]] == ["run", "Starts it."]
+
+
+def test_an_article_that_only_a_script_would_show_is_read():
+    text = "The engine was cut from brass, and took the workshop most of a year. " * 5
+    data = json.dumps({"@type": "NewsArticle", "articleBody": text})
+    assert texts(read(page("", f"<script type='application/ld+json'>{data}</script>"))) == [
+        text.strip()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stated", "heading", "title"),
+    [
+        ("INSERT", "<h2>INSERT</h2><div class=tip><h3 class=title>Tip</h3></div>", "INSERT"),
+        ("The brass engine | Gazette", "<h1>The brass engine</h1>", "The brass engine"),
+        ("Gears - Example", "", "Gears"),
+        ("json — a codec", "<h1>json — a codec</h1>", "json — a codec"),
+        (
+            "Gazette | The brass engine",
+            "<header><h1>Gazette</h1></header>",
+            "Gazette | The brass engine",
+        ),
+    ],
+)
+def test_a_title_is_the_pages_own(stated, heading, title):
+    assert (
+        read(f"<title>{stated}</title><nav>Home</nav>{heading}<div>{FILLER}</div>").title == title
+    )
+
+
+@pytest.mark.parametrize("heading", ["4 Responses", "2 thoughts on “The engine”", "Comments"])
+def test_readers_comments_never_pass_for_the_article(heading):
+    comments = f"<h3>{heading}</h3><p>Bo says:</p>{FILLER.replace('brass', 'cheese')}"
+    blocks = read(page(f"<article>{FILLER}{comments}</article>")).blocks
+    assert {block.locator.role for block in blocks if "brass" in block.text} == {""}
+    assert {block.locator.role for block in blocks if "cheese" in block.text} == {"comment"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("3 Requests", "4 Responses"), ("Names", "Comments")]
+)
+def test_a_manuals_section_on_comments_is_its_authors(first, second):
+    blocks = article(f"<h2>{first}</h2>{FILLER}<h2>{second}</h2>{FILLER}")
+    assert {block.locator.role for block in blocks} == {""}
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        "<div class=offer>Subscribe now to continue reading.</div>",
+        '<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>',
+    ],
+)
+def test_a_paywalls_teaser_is_labelled_and_a_whole_article_is_not(sign):
+    teaser = read(page(f"<article><p>The engine may never have run at all.</p></article>{sign}"))
+    whole = read(page(f"<article>{FILLER * 2}</article>{sign}"))
+    assert (teaser.blocks[0].locator.role, whole.blocks[0].locator.role) == ("teaser", "")

@@ -34,6 +34,13 @@ def plain(text):
         ("On ~~Monday~~ Tuesday.", "On [struck out: Monday] Tuesday."),
         ("So $a_1 * b_1 * c$ costs $5 or $6.", "So $a_1 * b_1 * c$ costs $5 or $6."),
         ("If a == b and c == d, stop.", "If a == b and c == d, stop."),
+        ("It is 3*4*5 m, or (a+b)*c*d, or 2**3**4.", "It is 3*4*5 m, or (a+b)*c*d, or 2**3**4."),
+        ("*A box of 3*4 m*, **R**eally, 很**重要**的.", "A box of 3*4 m, Really, 很重要的."),
+        ("From 5~10 to 20~30, or ~3~.", "From 5~10 to 20~30, or ~3~."),
+        ("Edit __init__.py if a<b and c>d.", "Edit __init__.py if a<b and c>d."),
+        ("It grew by 10 ^6", "It grew by 10 ^6"),
+        ("1986. A wet year.", "1986. A wet year."),
+        ("Now <span style='text-decoration:line-through'>9</span> 8.", "Now [struck out: 9] 8."),
         ("A sentence that\nwas wrapped.", "A sentence that was wrapped."),
     ],
 )
@@ -50,7 +57,7 @@ def test_a_heading_is_the_place_of_what_follows_and_code_keeps_its_lines():
     content = read_markdown("# Top\n\n## Use\n```py\nif a:\n    b['<c>']  #x\n```", "Fallback")
     assert content.title == "Top"
     assert content.blocks[-1] == Block(
-        "if a:\n    b['<c>']  #x", "code", Locator(headings=("Use",))
+        "if a:\n    b['<c>']  #x", "code", Locator(headings=("Top", "Use"))
     )
     assert content.tags == ()
 
@@ -58,8 +65,8 @@ def test_a_heading_is_the_place_of_what_follows_and_code_keeps_its_lines():
 def test_a_table_row_keeps_its_header():
     note = "| Name | Born |\n|-|-|\n| [[Lovelace|Ada]] | [1815](x) |\n| [[B\\|Charles]] | |"
     assert read_markdown(note, "T").blocks == (
-        Block("Name: Ada; Born: 1815", "row"),
-        Block("Name: Charles", "row"),
+        Block("Name: Ada; Born: 1815", "row", Locator(table=1, row=1)),
+        Block("Name: Charles", "row", Locator(table=1, row=2)),
     )
 
 
@@ -73,6 +80,15 @@ def test_front_matter_gives_metadata_and_a_quotable_row():
     assert (content.title, content.author) == ("Dune", "Frank Herbert")
     assert (content.tags, content.aliases) == (("books", "sf", "twice"), ("Arrakis",))
     assert content.published == "1965-08-01"
+    assert content.properties == {
+        "title": ["Dune"],
+        "tags": ["books", "#sf"],
+        "aliases": ["Arrakis"],
+        "author": ["Frank Herbert"],
+        "date": ["1965-08-01T10:00"],
+        "rating": ["7"],
+        "genre": ["Sci-fi", "Epic"],
+    }
     assert content.blocks[0] == Block("rating: 7; genre: Sci-fi, Epic", "row")
 
 
@@ -81,7 +97,7 @@ def test_front_matter_gives_metadata_and_a_quotable_row():
 )
 def test_a_title_stays_as_it_was_typed(title):
     content = read_markdown(f"---\ntitle: {title}\ntags: [2024, 2024-01-02]\n---\n", "Fallback")
-    assert content.blocks == (Block(title, "heading"),)
+    assert content.blocks == (Block(title, "heading", Locator(headings=(title,))),)
     assert content.tags == ("2024", "2024-01-02")
 
 
@@ -151,3 +167,36 @@ def test_no_stray_syntax_makes_a_note_unreadable(seed):
         noise = "".join(rng.choices(pieces, k=40))
         assert "First." in texts(f"First.\n\n{noise}")
         assert texts(f"---\nkey: {noise}\n---\nLast.")
+
+
+def test_a_cell_beyond_the_header_is_kept():
+    assert texts("|A|B|\n|-|-|\n|x|1|late|") == ["A: x; B: 1; late"]
+
+
+def test_a_link_keeps_the_signs_in_its_address():
+    links = read_markdown("[Ada](https://example.org/~ada/a*b)", "T").links
+    assert links == (("Ada", "https://example.org/~ada/a*b"),)
+
+
+def test_blocks_share_their_path_of_headings():
+    note = "# A\n\n### B\n\none\n\ntwo\n\n## C\n\nthree"
+    paths = [block.locator.headings for block in read_markdown(note, "T").blocks]
+    assert paths == [("A",), *[("A", "B")] * 3, *[("A", "C")] * 2]
+    assert paths[2] is paths[3] and paths[0][0] is paths[5][0]
+
+
+def test_a_section_that_only_explains_references_is_no_reference_list():
+    note = "## Abstract\n\nShort.\n\n## References\n\n" + "A reference names a value. " * 9
+    roles = [block.locator.role for block in read_markdown(note, "T").blocks]
+    assert roles == ["abstract", "abstract", "references", ""]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_arithmetic_is_stored_as_it_was_typed(seed):
+    rng = random.Random(seed)
+    terms = [
+        f"{rng.choice(['3', '45', 'x', '(a+1)', '2.5'])}{rng.choice(['*', '**', '~', '/'])}"
+        for _ in range(8)
+    ]
+    sentence = f"It is {''.join(terms)}7 in all."
+    assert texts(sentence) == [sentence]

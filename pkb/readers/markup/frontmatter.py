@@ -12,6 +12,8 @@ Properties = dict[str, list[str]]
 
 _FENCED = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.M)
 _KEY = re.compile(r"""^["']?(\w[\w .()/?-]{0,60}?)["']? ?(?::(?!//)|=)""", re.MULTILINE)
+_PLAIN = re.compile(r"(?:\w[\w ./-]*)?")
+_TEMPLATE_BLANK = re.compile(r"""["']?(?:\{\{.*\}\}|<%.*%>)["']?""")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_DEPTH = 8
 
@@ -33,8 +35,10 @@ def split(source: str) -> tuple[Properties, str]:
 
 def _values(key: str, typed: str) -> list[str]:
     line = typed.strip()
-    if re.fullmatch(r"""["']?(?:\{\{.*\}\}|<%.*%>)["']?""", line):
-        return []  # a template's blank
+    if _PLAIN.fullmatch(line):  # most values, for which the YAML parser is slow
+        return [] if line == "null" else [line]
+    if _TEMPLATE_BLANK.fullmatch(line):
+        return []
     if line.startswith("#") and key.lower() not in ("tag", "tags") and "\n" not in line:
         return [] if line[1:2] in ("", " ") else [line]
     # YAML would take "#3" for a comment, a bare wikilink for a list, and "{{date}}" for a map.

@@ -1,0 +1,1 @@
+"""Formats whose structure is written in a markup language."""

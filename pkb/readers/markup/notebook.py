@@ -17,7 +17,12 @@ _PLACEHOLDER = re.compile(r"<[A-Za-z][^\n]*>\s*")  # such as "<Figure size 640x4
 
 
 def read(source: str) -> Content:
-    notebook = json.loads(source)
+    try:
+        notebook = json.loads(source, strict=False)
+    except json.JSONDecodeError as error:
+        raise Unreadable(
+            f"it is not a valid notebook file (line {error.lineno}: {error.msg})"
+        ) from error
     if "worksheets" in notebook:
         raise Unreadable("it is a notebook from before 2015 (save it with Jupyter first)")
     outline = Outline()

@@ -22,7 +22,15 @@ def table(*rows):
         ),
         (["Year|2020", "Rent|860"], ["Year: 2020", "Rent: 860"]),
         (["Year|Newts", "2020|12"], ["Year: 2020; Newts: 12"]),
-        (["|2023|2024", "Boat||55"], ["Boat; 2024: 55"]),
+        (["|2023|2024", "Boat||55", "Rod|1|2"], ["Boat; 2024: 55", "Rod; 2023: 1; 2024: 2"]),
+        (
+            ["Made|1 May", "Pond|May|June", "Mill|1|2", "Source: Bo"],
+            ["Made; 1 May", "Pond: Mill; May: 1; June: 2", "Source: Bo"],
+        ),
+        (
+            ["|Rain||Snow", "Town|May|June|May|June", "Oslo|1|2|3|4"],
+            ["Town: Oslo; Rain May: 1; Rain June: 2; Snow May: 3; Snow June: 4"],
+        ),
         (["Rent|2000|1950", "Boat||55"], ["Rent; 2000; 1950", "Boat; [blank]; 55"]),
         (["Ada|London|1915", "Bo|Oslo|1991"], ["Ada; London; 1915", "Bo; Oslo; 1991"]),
         (["Ada|London|maths", "Bo|Oslo|art"], ["Ada; London; maths", "Bo; Oslo; art"]),
@@ -122,7 +130,7 @@ def test_every_value_of_a_csv_file_stays_under_its_own_header(seed):
     rng = random.Random(seed)
     header = [f"Column {letter}" for letter in "ABCDE"[: rng.randint(3, 5)]]
     values = ["", "12", "1,5", "a; b", 'the "big" one', "n/a", "2024", "Zoë"]
-    rows = [[f"row {n}", *rng.choices(values, k=len(header) - 1)] for n in range(8)]
+    rows = [[f"row {n}", *rng.choices(values, k=len(header) - 2), "7"] for n in range(8)]
     file = io.StringIO()
     csv.writer(file, delimiter=rng.choice(",;\t")).writerows([header, *rows])
     right = [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pkb.content import Block
-from pkb.readers.tree.elements import BLOCKS, HEADINGS, Element, classes, text_of
+from pkb.readers.tree.elements import BLOCKS, HEADINGS, UNSEEN, Element, classes, text_of
 
 _WORD = (
     r"(?:(?:reader|user)s?['’]? )?(?:comments?|responses?|repl(?:y|ies)|thoughts?|reactions?"
@@ -81,7 +81,8 @@ def has_paywall(page: Element) -> bool:
     scripts = page.iterfind(".//script[@type='application/ld+json']")
     if any(_NOT_FREE.search(script.text or "") for script in scripts):
         return True
-    texts = page.xpath("//body//*[not(self::script or self::style or self::q)]/text()")
+    shown = (element for element in page.iter() if element.tag not in UNSEEN)
+    texts = (text for element in shown for text in (element.text, element.tail) if text)
     return any(len(text) < _MAX_DEMAND and _DEMAND.search(text.strip()) for text in texts)
 
 

@@ -45,6 +45,7 @@ _LIST_STYLES = {
     "roman-lower": "i",
     "roman-upper": "I",
 }
+_UNTITLED = {"abstract": "Abstract", "ack": "Acknowledgements", "ref-list": "References"}
 _SKIPPED = tags("alt-text object-id")
 # Their parts follow each other with nothing between.
 _FIELDS = tags("def-item disp-formula element-citation name nlm-citation person-group")
@@ -94,9 +95,8 @@ def _authors(about: list[Element]) -> Iterator[str]:
     for group in about:
         for author in group.iterfind("{*}contrib[@contrib-type='author']"):
             names = (author.find(f".//{{*}}{part}") for part in ("given-names", "surname"))
-            yield one_line(" ".join(map(_line, names))) or _line(
-                next(author.iter("{*}string-name", "{*}collab"), None)
-            )
+            whole = next(author.iter("{*}string-name", "{*}collab"), None)
+            yield one_line(" ".join(map(_line, names))) or _line(whole)
 
 
 def _day(date: Element) -> str:
@@ -149,11 +149,8 @@ def _inside(element: Element, level: int, without: tuple[str, ...] = ()) -> str:
     separator = " " if _name(element) in _FIELDS else ""
     parts = [escape(element.text or "")]
     for child in element:
-        parts += (
-            "" if _name(child) in without else _html(child, level),
-            separator,
-            escape(child.tail or ""),
-        )
+        markup = "" if _name(child) in without else _html(child, level)
+        parts += markup, separator, escape(child.tail or "")
     return "".join(parts)
 
 
@@ -170,11 +167,7 @@ def _section(section: Element, level: int) -> str:
     heading = " ".join(
         _inside(part, level) for part in section if _name(part) in ("label", "title")
     )
-    heading = heading or {
-        "abstract": "Abstract",
-        "ref-list": "References",
-        "ack": "Acknowledgements",
-    }.get(name, "")
+    heading = heading or _UNTITLED.get(name, "")
     tag = f"h{min(level, 6)}"
     body = _inside(section, level, without=("label", "title"))
     return f'<div role="{_ROLES.get(name, "")}"><{tag}>{heading}</{tag}>{body}</div>'

@@ -10,15 +10,18 @@ import struct
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import olefile
 
 from pkb.content import Content
 from pkb.readers.office import marks
-from pkb.readers.office.render import Renderer, convert
+from pkb.readers.office.render import Renderer, convert, margins
 
 _PAGE = 512
+# The parts of the text, in order. The header gives the length of each but the last.
+_STORIES = ("body", "notes", "margins", "macros", "comments", "notes", "text boxes", "margins")
+_LENGTHS = 0x4C
 _FORMATTING, _FONTS, _PIECES = 0xFA, 0x112, 0x1A2  # where the header points into the table stream
 _DELETED, _STRUCK, _DOUBLY_STRUCK, _HIDDEN = 0x0800, 0x0837, 0x2A53, 0x083C
 _SCRIPT, _FONT, _SYMBOL = 0x2A48, 0x4A4F, 0x6A09
@@ -36,29 +39,40 @@ def read(data: bytes) -> Content:
         main = compound.openstream("WordDocument").read()
         table = compound.openstream("1Table" if main[11] & 2 else "0Table").read()
     readings: dict[str, list[str | None]] = {}
-    for plain, marked in _paragraphs(main, table):
-        readings.setdefault(_key(plain), []).append(None if marked == plain else marked)
-    remaining = {
-        key: iter(found) for key, found in readings.items() if any(m is not None for m in found)
-    }
+    left_out: dict[str, list[str]] = {"text boxes": [], "comments": [], "margins": []}
+    for story, plain, marked in _paragraphs(main, table):
+        if story in left_out:
+            left_out[story].append(marked)
+        else:
+            readings.setdefault(_key(plain), []).append(None if marked == plain else marked)
+    remaining = {key: iter(found) for key, found in readings.items()}
     renderer = Renderer(lambda text: next(remaining.get(_key(text), iter(())), None))
-    return renderer.document(document)
+    comments = map(marks.annotation, left_out["comments"])
+    asides = [*left_out["text boxes"], *comments, *margins(left_out["margins"])]
+    return renderer.document(document, asides)
 
 
 def _key(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def _paragraphs(main: bytes, table: bytes) -> Iterator[tuple[str, str]]:
-    """Each paragraph as anydoc has it, and with its marks."""
+def _paragraphs(main: bytes, table: bytes) -> Iterator[tuple[str, str, str]]:
+    """Each paragraph's story, its text as anydoc has it, and its text with marks."""
+    story_ends = list(accumulate(struct.unpack_from(f"<{len(_STORIES) - 1}I", main, _LENGTHS)))
+    position = 0
     fonts = _font_names(_part(main, table, _FONTS))
     plain: list[str] = []
     marked: list[str] = []
     in_instruction: list[bool] = []  # for each open field
     for text, properties in _runs(main, table):
         for piece in _CONTROL.split(text.replace("\x1e", "-")):
+            position += len(piece.encode("utf-16-le")) // 2
             if piece in ("\r", "\x07", "\x0c"):
-                yield "".join(plain), "".join(marked)
+                yield (
+                    _STORIES[bisect_right(story_ends, position - 1)],
+                    "".join(plain),
+                    "".join(marked),
+                )
                 plain, marked = [], []
             elif piece == "\x13":
                 in_instruction.append(True)

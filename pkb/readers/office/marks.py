@@ -13,6 +13,7 @@ _PAIRS = {
     "sub": "\ufdd2\ufdd3",
     "s": "\ufdd4\ufdd5",
     "annotation": "\ufdd6\ufdd7",
+    "box": "\ufdda\ufddb",
     "unit": "\ufdd8\ufdd9",
 }
 _AS_HTML = {
@@ -20,8 +21,9 @@ _AS_HTML = {
     for tag in ("sup", "sub", "s")
     for sign, markup in zip(_PAIRS[tag], (f"<{tag}>", f"</{tag}>"), strict=True)
 }
-ANY = re.compile("[\ufdd0-\ufdd9]")
+ANY = re.compile("[\ufdd0-\ufddb]")
 ANNOTATION = re.compile("\ufdd6([^\ufdd6\ufdd7]*)\ufdd7")
+BOX = re.compile("\ufdda([^\ufdda\ufddb]*)\ufddb")
 UNIT = re.compile("\ufdd8([^\ufdd8\ufdd9]*)\ufdd9")
 
 
@@ -54,6 +56,11 @@ def script_at(height: float) -> Script:
 def annotation(text: str) -> str:
     """A reviewer's comment, to be written where it is anchored."""
     return _between("annotation", text)
+
+
+def box(text: str) -> str:
+    """The text of a box that floats beside the paragraph it is written in."""
+    return _between("box", text)
 
 
 def unit(name: str) -> str:

@@ -32,7 +32,7 @@ class Renderer:
     """Writes anydoc's blocks as HTML. `remark` may give a paragraph's text again, with marks."""
 
     remark: Callable[[str], str | None] | None = None
-    _annotations: list[str] = field(default_factory=list)
+    _following: list[str] = field(default_factory=list)  # what is anchored in the current block
 
     def document(self, document: anydoc.Document, asides: Sequence[str] = ()) -> Content:
         """A text with its notes after it, and then `asides`, such as its headers."""
@@ -44,8 +44,8 @@ class Renderer:
                 outline.restart(f"{kind} {number}")
                 links += self._add(note.blocks, outline)
         outline.restart()
-        for aside in asides:
-            outline.add(aside)
+        lines = (self._followed(f"<p>{self._bare(escape(aside))}</p>") for aside in asides)
+        tree.add(tree.parse("".join(lines)), outline)
         return Content("", outline.blocks(), links=tuple(links))
 
     def slides(self, document: anydoc.Document) -> Content:
@@ -66,19 +66,16 @@ class Renderer:
                 return replace(content, title=first.text)
         return content
 
-    def _html(self, blocks: Sequence[anydoc.Block]) -> str:
-        """Each reviewer's comment follows the block that it is anchored in."""
-        parts = []
-        for block in blocks:
-            parts.append(self._block(block))
-            parts += (f'<div role="doc-annotation">{text}</div>' for text in self._annotations)
-            self._annotations.clear()
-        return marks.as_html("".join(parts))
-
     def _add(self, blocks: Sequence[anydoc.Block], outline: Outline) -> list[tuple[str, str]]:
-        root = tree.parse(self._html(blocks))
+        """Add some blocks, and return their links."""
+        root = tree.parse("".join(self._followed(self._block(block)) for block in blocks))
         tree.add(root, outline)
         return list(tree.links(root))
+
+    def _followed(self, markup: str) -> str:
+        """A block, followed by the boxes and reviewers' comments that were anchored in it."""
+        following, self._following = self._following, []
+        return marks.as_html(markup + "".join(following))
 
     def _blocks(self, blocks: Sequence[anydoc.Block], label: str = "") -> str:
         return "".join(self._block(block, "" if n else label) for n, block in enumerate(blocks))
@@ -118,11 +115,18 @@ class Renderer:
 
     def _paragraph(self, content: list[anydoc.Inline]) -> str:
         marked = self.remark(plain(content)) if self.remark else None
-        markup = _inlines(content) if marked is None else escape(marked).replace("\v", "<br>")
-        if marks.ANY.search(markup):
-            self._annotations += marks.ANNOTATION.findall(markup)
-            markup = marks.UNIT.sub("", marks.ANNOTATION.sub("", markup))
-        return markup
+        return self._bare(
+            _inlines(content) if marked is None else escape(marked).replace("\v", "<br>")
+        )
+
+    def _bare(self, markup: str) -> str:
+        """A paragraph with its boxes and comments taken out, to follow it."""
+        for anchored, role in ((marks.ANNOTATION, "doc-annotation"), (marks.BOX, "")):
+            self._following += (
+                f'<div role="{role}">{text}</div>' for text in anchored.findall(markup)
+            )
+            markup = anchored.sub("", markup)
+        return marks.UNIT.sub("", markup)
 
 
 def margins(lines: Iterable[str]) -> list[str]:

@@ -16,12 +16,11 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CHARACTER = re.compile(r"\\'(..)|\\[a-z]+ ?|\\?.", re.DOTALL)
-_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+-?\d* ?|\{\\\*[^{}]*\}| )++(Symbol|Wingdings) ?[;{]")
-_COMMENT = re.compile(r"\{\\\*\\annotation\b")
+_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+-?\d* ?|\{\\\*[^{}]*\}| ){1,30}+(Symbol|Wingdings) ?[;{]")
+_ANCHORED = re.compile(r"\{\\(?:\*\\(annotation)|shptxt)\b")
 _NOT_TEXT = tags("* colortbl fldinst fonttbl info listtext objdata pict pntext stylesheet")
 _SCRIPTS: dict[str, marks.Script] = {"super": "sup", "sub": "sub", "nosupersub": ""}
 _PLACEHOLDER = "\uffff"
-_COMMENT_OPENS, _COMMENT_CLOSES = marks.annotation(_PLACEHOLDER).split(_PLACEHOLDER)
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,8 @@ class _Marker:
         self._at = 0
         self._fonts = dict(_FONT.findall(source))
         self._groups = [_Group()]
-        self._comment_depth = 0  # of the group that is a reviewer's comment, while one is open
+        self._anchored_depth = 0  # of the group that is a comment or a text box, while one is open
+        self._closing = ""  # the mark that ends it
 
     def pieces(self) -> Iterator[str]:
         while token := _TOKEN.match(self._source, self._at):
@@ -62,8 +62,8 @@ class _Marker:
         if word == "bin":  # a picture's bytes
             self._at += max(int(number or 0), 0)
             return ""
-        if self._comment_depth and word in ("par", "pard"):
-            return " "
+        if self._anchored_depth and word in ("par", "pard"):
+            return "\\line\\line " if word == "par" else ""
         if group.is_text and group.look != marks.PLAIN:
             if token["text"]:
                 return _marked_text(token[0], group.look)
@@ -75,20 +75,24 @@ class _Marker:
         return token[0]
 
     def _open(self, start: int) -> str:
-        comment = _COMMENT.match(self._source, start)
-        if self._comment_depth or not comment:
+        anchored = _ANCHORED.match(self._source, start)
+        if self._anchored_depth or not anchored:
             self._groups.append(self._groups[-1])
             return "{"
         self._groups.append(_Group(fallback=self._groups[-1].fallback))
-        self._at, self._comment_depth = comment.end(), len(self._groups)
-        return "{" + _escaped(_COMMENT_OPENS)
+        self._at, self._anchored_depth = anchored.end(), len(self._groups)
+        mark = marks.annotation if anchored[1] else marks.box
+        opening, self._closing = mark(_PLACEHOLDER).split(_PLACEHOLDER)
+        return ("{" if anchored[1] else anchored[0]) + _escaped(opening)
 
     def _close(self) -> str:
-        ends_comment = len(self._groups) == self._comment_depth
-        self._groups[max(len(self._groups) - 1, 1) :] = []
-        if ends_comment:
-            self._comment_depth = 0
-        return _escaped(_COMMENT_CLOSES) + "}" if ends_comment else "}"
+        depth = len(self._groups)
+        if depth > 1:
+            self._groups.pop()
+        if depth != self._anchored_depth:
+            return "}"
+        self._anchored_depth = 0
+        return _escaped(self._closing) + "}"
 
     def _skip(self, characters: int) -> None:
         for _ in range(characters):

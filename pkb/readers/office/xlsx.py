@@ -1,6 +1,7 @@
 """Excel workbooks: each cell as it is shown, in rows that a filter hides too."""
 
 import re
+from collections.abc import Iterator
 
 from pkb.cancelling import checkpoint
 from pkb.content import Content
@@ -16,6 +17,12 @@ _ADDRESS = re.compile(r"([A-Z]{1,3})(\d+)")
 
 def read(data: bytes) -> Content:
     package = Package(data)
+    found = list(_prepared_sheets(package))
+    return package.described(sheets.read(convert(package.zipped(), "xlsx"), found))
+
+
+def _prepared_sheets(package: Package) -> Iterator[Sheet]:
+    """The visible sheets, each rewritten in the package for anydoc."""
     empty_strings: set[str] = set()
     for name in package.related(_WORKBOOK, "sharedStrings").values():
         strings = _marked(package.xml(name))
@@ -23,7 +30,6 @@ def read(data: bytes) -> Content:
         package.write(name, strings)
     struck_styles = _struck_styles(package.xml("xl/styles.xml"))
     parts = package.related(_WORKBOOK, "worksheet")
-    found = []
     for entry in package.xml(_WORKBOOK).iterfind("{*}sheets/{*}sheet"):
         checkpoint()
         if entry.get("state", "visible") != "visible" or reference(entry) not in parts:
@@ -39,8 +45,7 @@ def read(data: bytes) -> Content:
                 sheet.comments.append(
                     (_position(comment.get("ref", ""), (0, 0))[0], _text(comment))
                 )
-        found.append(sheet)
-    return package.described(sheets.read(convert(package.zipped(), "xlsx"), found))
+        yield sheet
 
 
 def _marked(root: Element) -> Element:

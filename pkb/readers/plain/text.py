@@ -15,6 +15,8 @@ _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 _MAX_HEADING = 100
 _MAX_ALIGNED_LINE = 250
+_MAX_CELL = 300
+_MAX_TITLES = 2  # lines
 
 _Grid = list[list[Cell]]
 
@@ -86,17 +88,39 @@ def _grid(lines: list[str]) -> _Grid:
     if len(lines) < 2:
         return []
     rows = [line for line in lines if not _TABLE_RULE.fullmatch(line)]
-    texts = _delimited(rows, "\t") or _delimited(rows, "|") or _aligned(rows)
+    # Bars with no frame or rule are as likely a shell's pipes.
+    is_drawn = len(rows) < len(lines) or lines[-1].lstrip().startswith("|")
+    texts = _delimited(rows, "\t") or (is_drawn and _delimited(rows, "|")) or _aligned(rows)
     is_list = all(BULLET.match(row) or NUMBERED.match(row) for row in rows if row)
     if not texts or (is_list and max(map(len, texts)) == 2):
         return []
-    is_ruled = _TABLE_RULE.fullmatch(lines[lines.index(rows[0]) + 1]) and len(rows) > 1
-    has_header = (
-        bool(is_ruled) and len(lines) - len(rows) <= 3 and all(texts[0][1:]) and len(texts[0]) > 1
-    )
+    if is_drawn:
+        texts = _unwrapped(texts)
+    has_header = len(texts[0]) > 1 and _is_first_row_ruled(lines)
     return [
         [Cell(one_line(text), has_header and not n) for text in row] for n, row in enumerate(texts)
     ]
+
+
+def _is_first_row_ruled(lines: list[str]) -> bool:
+    """Whether a rule sets the first row apart, and not every row from the next."""
+    rules = [n for n, line in enumerate(lines[:-1]) if n and _TABLE_RULE.fullmatch(line)]
+    double = [n for n in rules if "=" in lines[n]]
+    return [2 if _TABLE_RULE.fullmatch(lines[0]) else 1] in (rules, double)
+
+
+def _unwrapped(rows: list[list[str]]) -> list[list[str]]:
+    """A line of words under a full row, with nothing in the first column, continues that row."""
+    joined: list[list[str]] = []
+    for row in rows:
+        above = joined[-1] if joined else []
+        is_words = all(not is_figure(text.strip()) for text in row)
+        has_room = len(above) == len(row) and max(map(len, above)) <= _MAX_CELL
+        if has_room and above[0].strip() and not row[0].strip() and is_words:
+            joined[-1] = [f"{start.strip()} {rest}" for start, rest in zip(above, row, strict=True)]
+        else:
+            joined.append(row)
+    return joined
 
 
 def _delimited(lines: list[str], separator: str) -> list[list[str]]:
@@ -104,7 +128,8 @@ def _delimited(lines: list[str], separator: str) -> list[list[str]]:
     start = next((n for n, row in enumerate(rows) if len(row) > 1), len(rows))
     body = [row for row in rows[start:] if row != [""]]
     has_cells = sum(sum(map(bool, row)) > 1 for row in body) > 1  # tabs may only indent
-    return rows if has_cells and start < 3 and all(len(row) > 1 for row in body) else []
+    is_regular = all(len(row) > 1 and max(map(len, row)) <= _MAX_CELL for row in body)
+    return rows if has_cells and is_regular and start <= _MAX_TITLES else []
 
 
 def _aligned_cells(line: str) -> list[re.Match[str]]:
@@ -122,7 +147,7 @@ def _aligned(lines: list[str]) -> list[list[str]]:
     rows = [
         [line[a:b].strip() for a, b in pairwise([*edges, len(line) + 1])] for line in lines[start:]
     ]
-    is_table = start < 3 and any(
+    is_table = start <= _MAX_TITLES and any(
         sum(map(is_figure, column)) >= max(2, len(rows) / 2)
         for column in list(zip(*rows, strict=True))[1:]
     )

@@ -10,7 +10,7 @@ _MAX_ROW_SPANS = 100  # at once
 _FIGURE = re.compile(r"[-−–+(<>≤≥~≈$€£¥ ]*\.?\d[\d.,'’:/ –-]*(?:[eE][-+]?\d+)?\)?(?: ?\D\S{0,7})?")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Cell:
     text: str
     is_header: bool = False
@@ -18,7 +18,7 @@ class Cell:
     rows: int = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     index: int
     cells: dict[int, Cell]  # those with text, by their first column

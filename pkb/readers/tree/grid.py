@@ -15,7 +15,7 @@ def grid_of(table: Element) -> list[list[Cell]]:
     if max(map(len, rows), default=0) < 2:
         return []
     texts = [list(map(text_of, row)) for row in rows]
-    headers = set(table.xpath(".//th | thead/tr/td"))
+    headers = {*table.iter("th"), *table.iterfind("thead/tr/td")}
     if not headers:
         has_blocks = next(table.iter("pre", *HEADINGS), None) is not None
         if len(rows) > 1 and _is_bold(rows[0]) and not _is_bold(rows[1]):

@@ -70,6 +70,13 @@ def test_a_reviewers_comment_follows_its_paragraph_and_is_labelled(suffix):
     assert (comment.text, comment.locator.role) == ("Check this dose.", "annotation")
 
 
+def test_an_old_word_file_keeps_its_comments_and_footer_after_its_text():
+    assert cited(read_file(SAMPLES / "survey.doc"))[-2:] == [
+        ("Check this dose.", "an annotation"),
+        ("Confidential draft", ""),
+    ]
+
+
 @pytest.mark.parametrize("suffix", ["docx", "odt"])
 def test_a_text_has_its_title_author_headings_and_footer(suffix):
     content = read_file(SAMPLES / f"survey.{suffix}")
@@ -106,6 +113,11 @@ def test_a_style_can_hide_or_raise_text():
 def test_rtf_keeps_its_figures_however_they_are_written(source, text):
     fonts = r"{\fonttbl{\f0 Arial;}{\f1\fcharset2 Symbol;}}"
     assert texts(read("a.rtf", rf"{{\rtf1\ansi{fonts}{source}\par}}")) == [text]
+
+
+def test_a_text_box_in_rtf_follows_the_sentence_that_it_is_anchored_in():
+    source = r"{\rtf1 Pay {\shp{\*\shpinst{\shptxt Draft.\par}}}now.\par}"
+    assert texts(read("a.rtf", source)) == ["Pay now.", "Draft."]
 
 
 @pytest.mark.parametrize("suffix", ["pptx", "odp"])

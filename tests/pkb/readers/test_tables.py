@@ -113,6 +113,15 @@ def test_labels_and_values_in_plain_text_have_no_header():
     ]
 
 
+def test_a_cell_of_several_lines_is_read_whole():
+    text = "+--+--+\n|Pond|Rule|\n+==+==+\n|Mill|Fishing is|\n| |not allowed|\n+--+--+"
+    assert texts(read("a.txt", text))[0] == "Pond: Mill; Rule: Fishing is not allowed"
+
+
+def test_a_shells_pipes_are_no_table():
+    assert texts(read("a.txt", "ls | wc\nps | less")) == ["ls | wc", "ps | less"]
+
+
 def test_csv_is_cited_by_row_under_its_title():
     content = read(
         "a.csv", 'Ponds, by depth\n\nPond;Depth;Code\nMill;1,5;007\n\n"The\nWeir";2,5;\n'

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from pkb.readers.tables.cells import MAX_REPEATED, Cell, Row, covered, is_figure, placed
+from pkb.readers.tables.cells import MAX_REPEATED, Cell, Row, columns_of, covered, is_figure, placed
 from pkb.readers.tables.headers import divided, stacked
 
 __all__ = ["Cell", "Table", "is_figure", "labelled", "tables_in"]
@@ -36,13 +36,14 @@ def tables_in(grid: Iterable[Sequence[Cell]], *, expect_header: bool = False) ->
 
     `expect_header` is for a format such as CSV, where a header is the custom.
     """
-    for rows in stacked(list(placed(grid))):
-        columns = sorted({column for row in rows for column in row.cells})
-        titles, header, body = divided(rows, columns, expect_header)
+    for table in stacked(placed(grid)):
+        titles, header, body = divided(table, expect_header)
         if header:
             lines = _under_header(header, body)
         else:
-            lines = {row.index: _without_header(row, columns) for row in body}
+            rows = list(body)
+            columns = columns_of(rows)
+            lines = {row.index: _without_header(row, columns) for row in rows}
         yield Table({row.index: "; ".join(row.texts) for row in titles}, lines)
 
 
@@ -50,7 +51,7 @@ def _shortened(label: str) -> str:
     return label if len(label) <= MAX_REPEATED else f"{label[:MAX_REPEATED]}…"
 
 
-def _under_header(header: list[Row], body: list[Row]) -> dict[int, str]:
+def _under_header(header: list[Row], body: Iterable[Row]) -> dict[int, str]:
     above: dict[int, list[Cell]] = {}
     for row in header:
         for first, cell in row.cells.items():

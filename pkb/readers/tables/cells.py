@@ -57,5 +57,10 @@ def placed(grid: Iterable[Sequence[Cell]]) -> Iterator[Row]:
             yield Row(index, dict(sorted(row.items())) if taken else row)
 
 
+def columns_of(rows: Iterable[Row]) -> list[int]:
+    """The columns in which some cell with text begins."""
+    return sorted({column for row in rows for column in row.cells})
+
+
 def covered(column: int, cell: Cell) -> range:
     return range(column, column + min(cell.columns, _MAX_COLUMN_SPAN))

@@ -5,10 +5,11 @@ header, a row is taken for one only on evidence.
 """
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice, pairwise
 
-from pkb.readers.tables.cells import MAX_REPEATED, Cell, Row, covered, is_figure
+from pkb.readers.tables.cells import MAX_REPEATED, Cell, Row, columns_of, covered, is_figure
 
 _MAX_HEADER_ROWS = 4
 _MAX_PREAMBLE = 10
@@ -25,39 +26,49 @@ _COLUMN_NAME = re.compile(
 )
 
 
-def stacked(rows: list[Row]) -> Iterator[list[Row]]:
+def stacked(rows: Iterator[Row]) -> Iterator[Iterator[Row]]:
     """The rows, cut where another table begins. A blank row alone does not begin one."""
-    start, last, reach = 0, -1, 0  # `last` is the latest row of several cells
-    for n, row in enumerate(rows):
-        if len(row.cells) < 2:
-            continue
-        if last >= start and _begins_table(rows, n, rows[last], reach):
-            yield rows[start : last + 1]
-            start, reach = last + 1, 0
-        last, reach = n, max(reach, *row.cells)
-    if rows:
-        yield rows[start:]
+    for _, numbered in groupby(_numbered(rows), key=lambda pair: pair[0]):
+        yield (row for _, row in numbered)
 
 
 def divided(
-    rows: list[Row], columns: list[int], expect_header: bool
-) -> tuple[list[Row], list[Row], list[Row]]:
+    table: Iterator[Row], expect_header: bool
+) -> tuple[list[Row], list[Row], Iterator[Row]]:
     """A table's titles, its header if it has one, and its body."""
+    rows = list(islice(table, 3 * _SAMPLE))
+    columns = columns_of(rows)
     start = next((n for n, row in enumerate(rows) if not _is_title(row, columns)), 0)
     start += _preamble_length(rows[start : start + _SAMPLE])
     titles, rest = rows[:start], rows[start:]
     if titles and (groups := _as_groups(titles[-1], rest[0])):
         titles, rest = titles[:-1], [groups, *rest]
     length = _header_length(rest[:_SAMPLE], expect_header) if len(rest) > 1 else 0
-    return titles, rest[:length], rest[length:]
+    return titles, rest[:length], chain(rest[length:], table)
 
 
-def _begins_table(rows: list[Row], n: int, above: Row, reach: int) -> bool:
-    row = rows[n]
+def _numbered(rows: Iterator[Row]) -> Iterator[tuple[int, Row]]:
+    """Each row with its table's number. A row of one cell goes with the table below it."""
+    ahead = deque(islice(rows, _SAMPLE))
+    waiting: list[Row] = []
+    number, above, reach = 0, None, 0  # `reach` is the table's last column so far
+    while ahead:
+        waiting.append(row := ahead.popleft())
+        ahead.extend(islice(rows, 1))
+        if len(row.cells) > 1:
+            if above and _begins_table(row, above, ahead, reach):
+                number, reach = number + 1, 0
+            above, reach = row, max(reach, *row.cells)
+        if row is above or not ahead:
+            yield from ((number, row) for row in waiting)
+            waiting = []
+
+
+def _begins_table(row: Row, above: Row, ahead: Iterable[Row], reach: int) -> bool:
     is_apart = row.index > above.index + 1
     if above.is_marked or not (row.is_marked or is_apart):
         return False
-    below = rows[n + 1 : n + _SAMPLE]
+    below = list(ahead)
     if not below or not _has_only_labels(row, below):
         return False
     if row.is_marked or max(row.cells) > reach:

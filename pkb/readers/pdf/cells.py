@@ -1,0 +1,45 @@
+"""Telling what a piece of text in or around a table is."""
+
+import re
+
+from pkb.readers.pdf.spelling import unmarked
+
+CURRENCY = "$€£¥₹"
+_NOTE = r"(?: ?(?:[*†‡]+|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾,]+|\([a-z]\)|\^[a-z]))*"
+_NUMBER = r"[.,]?[0-9][0-9.,' ]{0,24}"
+_FIGURE = re.compile(
+    rf"[(+−–<>~≈±{CURRENCY} -]{{0,5}}{_NUMBER}(?:[)%x×{CURRENCY} ]|pts?|bps){{0,4}}"
+    rf"(?:± ?{_NUMBER}|\({_NUMBER}%?\))?{_NOTE}"
+)
+_NIL = re.compile(rf"[{CURRENCY} ]*(?:[—–−-]{{1,3}}|N/?[AM]|n/?[am]|n\.[am]\.|\*{{1,2}})[ %]*")
+_YEAR = re.compile(rf"((?:19|20)\d\d){_NOTE}")
+HAS_YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d)")
+MONEY = re.compile(rf"[{CURRENCY}] ?\d|(?<![\d.,/])\d+(?:(?:,\d{{3}})+|[.,]\d\d)(?![\d/]|\.\d)")
+UNITS = re.compile(
+    r"(?:\bin |^\W{0,3}|\b(?:dollars|USD|EUR|GBP) )(?:thousands|millions|billions)\b"
+    rf"|[{CURRENCY}] ?(?:['’]?000s?|m|bn)\b|^\((?:unaudited|in [^()]+)\)$|\bin (?:Mio|Tsd)\b",
+    re.IGNORECASE,
+)
+PERIOD = re.compile(
+    r"\b(?:(?:years?|months|weeks|quarters?|periods?) end(?:ed|ing)|as (?:of|at)|fiscal"
+    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?)\b",
+    re.IGNORECASE,
+)
+CAPTION = re.compile(r"(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabla|Tabella|表) ?[A-Z]?[\dIVX]+\b")
+
+
+def is_figure(text: str) -> bool:
+    """Whether it is a number, with any sign, currency or mark, or stands in for one."""
+    text = unmarked(text)
+    return bool(_FIGURE.fullmatch(text) or _NIL.fullmatch(text))
+
+
+def year(text: str) -> int:
+    """The year that is the whole text, or 0."""
+    match = _YEAR.fullmatch(text)
+    return int(match[1]) if match else 0
+
+
+def is_amount(text: str) -> bool:
+    """Whether it is a figure that could not head a column."""
+    return is_figure(text) and not year(text)

@@ -1,0 +1,112 @@
+"""What is drawn on a page beside its text: horizontal lines, and pictures."""
+
+import ctypes
+from collections.abc import Iterator
+from itertools import pairwise
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
+
+from pkb.readers.pdf.page import Box, Rule
+
+_MAX_THICKNESS = 4.0  # pdfium counts a stroke's width twice
+_MAX_SEGMENTS = 100  # a path with more is a drawing, or letters in outline
+_MAX_DEPTH = 8
+_IDENTITY = pdfium.PdfMatrix()
+
+
+def rules(page: pdfium.PdfPage, quarters: int) -> list[Rule]:
+    """The page's visible horizontal lines, from its foot up. Pieces that touch are one line."""
+    found = []
+    for path, matrix in _objects(page.raw, raw.FPDF_PAGEOBJ_PATH):
+        box = _bounds(path, matrix).turned(quarters)
+        is_thin = box.top - box.bottom <= _MAX_THICKNESS
+        for stroke in [box] if is_thin else _strokes(path, matrix, quarters):
+            if stroke.right - stroke.left > 2 * (stroke.top - stroke.bottom) and _shows(path):
+                y = round((stroke.bottom + stroke.top) / 2, 1)
+                found.append(Rule(y, stroke.left, stroke.right))
+    joined: list[Rule] = []
+    for rule in sorted(found):
+        if joined and joined[-1].y == rule.y and rule.left < joined[-1].right + 1:
+            joined[-1] = Rule(rule.y, joined[-1].left, max(rule.right, joined[-1].right))
+        else:
+            joined.append(rule)
+    return joined
+
+
+def picture_share(page: pdfium.PdfPage) -> float:
+    """The share of the page that images and intricate drawings cover."""
+    pictures = list(_objects(page.raw, raw.FPDF_PAGEOBJ_IMAGE))
+    paths = [
+        (path, matrix)
+        for path, matrix in _objects(page.raw, raw.FPDF_PAGEOBJ_PATH)
+        if raw.FPDFPath_CountSegments(path) > 5  # more than a rectangle
+    ]
+    if sum(raw.FPDFPath_CountSegments(path) for path, _ in paths) > _MAX_SEGMENTS:
+        pictures += paths
+    boxes = [_bounds(*picture) for picture in pictures]
+    area = sum((box.right - box.left) * (box.top - box.bottom) for box in boxes)
+    return float(area / max(page.get_width() * page.get_height(), 1))
+
+
+def _objects(
+    parent: object, kind: int, matrix: pdfium.PdfMatrix = _IDENTITY, depth: int = 0
+) -> Iterator[tuple[object, pdfium.PdfMatrix]]:
+    """Each object of a kind, with the matrix that takes it to the page.
+
+    `PdfPage.get_objects` wraps every object, which is slow where each letter is one.
+    """
+    count = raw.FPDFFormObj_CountObjects if depth else raw.FPDFPage_CountObjects
+    get = raw.FPDFFormObj_GetObject if depth else raw.FPDFPage_GetObject
+    get_type, form = raw.FPDFPageObj_GetType, raw.FPDF_PAGEOBJ_FORM
+    for index in range(count(parent)):
+        child = get(parent, index)
+        if (found := get_type(child)) == kind:
+            yield child, matrix
+        elif found == form and depth < _MAX_DEPTH:
+            yield from _objects(child, kind, _matrix(child).multiply(matrix), depth + 1)
+
+
+def _matrix(drawing: object) -> pdfium.PdfMatrix:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(drawing, matrix)
+    return pdfium.PdfMatrix.from_raw(matrix)
+
+
+def _bounds(drawing: object, matrix: pdfium.PdfMatrix) -> Box:
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    raw.FPDFPageObj_GetBounds(drawing, left, bottom, right, top)
+    box = Box(left.value, bottom.value, right.value, top.value)
+    return box if matrix is _IDENTITY else Box(*matrix.on_rect(*box))
+
+
+def _strokes(path: object, matrix: pdfium.PdfMatrix, quarters: int) -> Iterator[Box]:
+    """The level strokes of a path that has several."""
+    count = raw.FPDFPath_CountSegments(path)
+    if count > _MAX_SEGMENTS or not _is_stroked(path):
+        return
+    matrix = _matrix(path).multiply(matrix)
+    x, y = ctypes.c_float(), ctypes.c_float()
+    points = []
+    for index in range(count):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append((raw.FPDFPathSegment_GetType(segment), *matrix.on_point(x.value, y.value)))
+    for (_, x0, y0), (kind, x1, y1) in pairwise(points):
+        box = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)).turned(quarters)
+        if kind == raw.FPDF_SEGMENT_LINETO and box.top - box.bottom < 1:
+            yield box
+
+
+def _is_stroked(path: object) -> bool:
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path, fill, stroke)
+    return bool(stroke.value)
+
+
+def _shows(path: object) -> bool:
+    """Whether it is neither white nor transparent."""
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    colour = raw.FPDFPageObj_GetStrokeColor if _is_stroked(path) else raw.FPDFPageObj_GetFillColor
+    colour(path, red, green, blue, alpha)
+    return alpha.value > 0 and min(red.value, green.value, blue.value) < 240

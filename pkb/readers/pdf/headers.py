@@ -1,0 +1,215 @@
+"""Which rows of a table are its header, and which header stands over each column."""
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from pkb.readers.pdf import cells
+from pkb.readers.pdf.grid import Band, Column, nearest
+from pkb.readers.pdf.page import Rule, Span, centre, overlap
+from pkb.readers.pdf.spelling import Joiner
+
+_MAX_ROWS = 8
+_WORDS = re.compile(r"#|%.{0,40}|[^\W\d].{0,40}(?<![:.])")
+
+
+@dataclass
+class Header:
+    labels: list[str]  # one a column
+    notes: list[str] = field(default_factory=list)  # the units or period of the whole table
+    unplaced: list[str] = field(default_factory=list)  # what stands over no figure
+
+
+def heads_figures(band: Band, first_value: float) -> bool:
+    """Whether a band has words or successive years, and no amount, where the figures stand."""
+    over = [
+        span.text
+        for span in band.spans
+        if span.right > first_value and not _is_stub(span, band, first_value)
+    ]
+    if not over or any(map(cells.is_amount, over)):
+        return False
+    years = sorted({cells.year(text) for text in over} - {0})
+    return not years or years[-1] - years[0] <= 10 * (len(years) - 1)
+
+
+def _is_stub(span: Span, band: Band, first_value: float) -> bool:
+    return span.left == band.left and span.left < first_value - 12 * span.size
+
+
+def header_length(bands: Sequence[Band], first_value: float | None) -> int:
+    """How many of the first bands are header. `first_value` is where the amounts begin, if any."""
+    first, below = bands[0], [band for band in bands[1:] if band.values]
+    if not below or any(span.text.endswith(":") for span in first.spans[:-1]):
+        return 0
+    stands_out = first.bold and not all(band.bold for band in below)
+    has_no_stub = first.left > max(band.spans[0].right for band in below[-3:])
+    is_pair = all(
+        len({span.left // 20 for span in band.values}) == 1
+        for band in [first, *below]
+        if band.values
+    )
+    if first_value is None:
+        is_words = all(_WORDS.fullmatch(span.text) for span in first.spans)
+        return int(stands_out or (is_words and not is_pair))
+    count = _rows_over_figures(bands, first_value)
+    if not count:
+        has_money = any(cells.MONEY.search(span.text) for span in first.spans)
+        return int(stands_out and not has_money and not is_pair)
+    if is_pair and not (stands_out or has_no_stub or _names_a_period(bands[count - 1])):
+        return 0  # labels and their values
+    return count
+
+
+def _rows_over_figures(bands: Sequence[Band], first_value: float) -> int:
+    def is_above_figures(band: Band) -> bool:
+        return not any(cells.is_amount(span.text) for span in band.values or band.spans)
+
+    count = 0
+    for index, band in enumerate(takewhile(is_above_figures, bands[:_MAX_ROWS])):
+        if heads_figures(band, first_value):
+            count = index + 1
+        elif band.values:
+            break
+    return count
+
+
+def _names_a_period(band: Band) -> bool:
+    text = band.spans[-1].text
+    stub = band.spans[0].text
+    return bool(cells.UNITS.search(stub) or cells.PERIOD.search(stub)) and bool(
+        cells.HAS_YEAR.search(text)
+    )
+
+
+def header_of(
+    bands: Sequence[Band], columns: Sequence[Column], rules: Sequence[Rule], joiner: Joiner
+) -> Header:
+    stacks: list[list[Span]] = [[] for _ in columns]
+    header = Header([])
+    for level in reversed(_levels(bands)):
+        for span, covered in zip(level, _coverage(level, columns, stacks, rules), strict=True):
+            is_note = cells.UNITS.search(span.text) or cells.PERIOD.search(span.text)
+            is_over_all = len(covered) >= max(2, len(columns) - 1) and not cells.HAS_YEAR.search(
+                span.text
+            )
+            if not covered or (is_note and is_over_all):
+                (header.notes if is_note else header.unplaced).insert(0, span.text)
+            else:
+                for index in covered:
+                    stacks[index].insert(0, span)
+    header.labels = [
+        joiner.join([span.text for span in stack]) if stack else "" for stack in stacks
+    ]
+    stub = header.labels[0]
+    if cells.UNITS.search(stub) or cells.PERIOD.search(stub) or stub.startswith("("):
+        header.notes.append(stub)
+        header.labels[0] = ""
+    return header
+
+
+def _levels(bands: Sequence[Band]) -> list[list[Span]]:
+    """The header's spans by height, from the top, and each level from left to right."""
+    levels: list[list[Span]] = []
+    for span in sorted((s for band in bands for s in band.spans), key=lambda s: -s.baseline):
+        if levels and levels[-1][0].baseline - span.baseline < 0.35 * span.size:
+            levels[-1].append(span)
+        else:
+            levels.append([span])
+    return [sorted(level, key=lambda span: span.left) for level in levels]
+
+
+def _coverage(
+    level: list[Span], columns: Sequence[Column], stacks: list[list[Span]], rules: Sequence[Rule]
+) -> list[range]:
+    """The columns that each span of a level heads, given the headers found beneath it."""
+    # A header is often wider than its figures, or centred where they are not.
+    room = [
+        Column(min(column.left, stack[-1].left), max(column.right, stack[-1].right))
+        if stack and sum(stack[-1] in other for other in stacks) == 1
+        else column
+        for column, stack in zip(columns, stacks, strict=True)
+    ]
+    own = [_beneath(span, room) for span in level]
+    if repeated := _repeated_groups(own, stacks):
+        return repeated
+    covered: list[range] = []
+    for index, (span, met) in enumerate(zip(level, own, strict=True)):
+        if met and met[0] > 0 and all(stacks[column] for column in met):
+            low = max(1, *(other.stop for other in covered), 0) if covered else 1
+            high = min((other.start for other in own[index + 1 :] if other), default=len(columns))
+            met = _widened(span, met, range(min(low, met.start), max(high, met.stop)), room, rules)
+        covered.append(met)
+    return covered
+
+
+def _beneath(span: Span, columns: Sequence[Column]) -> range:
+    met = [index for index, column in enumerate(columns) if overlap(span, column) > 0.3 * span.size]
+    if met and met[0] == 0:
+        return range(1)
+    if met:
+        return range(met[0], met[-1] + 1)
+    index = nearest(span, columns)
+    gap = -overlap(span, columns[index])
+    if index == 0 and len(columns) > 1 and span.left > columns[0].right:
+        index, gap = 1, -overlap(span, columns[1])
+    return range(index, index + 1) if gap < 4 * span.size else range(0)
+
+
+def _repeated_groups(own: list[range], stacks: list[list[Span]]) -> list[range]:
+    """A group of columns for each span, where the headers beneath repeat once for each."""
+    labels = [" ".join(span.text for span in stack) for stack in stacks]
+    spanners = [met for met in own if met and met[0] > 0]
+    for start in range(1, len(labels)):
+        if len(spanners) < 2 or not labels[start] or labels[start] not in labels[start + 1 :]:
+            continue
+        width = labels.index(labels[start], start + 1) - start
+        groups = [range(start + n * width, start + (n + 1) * width) for n in range(len(spanners))]
+        pattern = labels[start : start + width]
+        if width > 1 and all(
+            labels[group.start : group.stop] == pattern and met[0] in group and met[-1] in group
+            for group, met in zip(groups, spanners, strict=True)
+        ):
+            return [groups[spanners.index(met)] if met in spanners else met for met in own]
+    return []
+
+
+def _widened(
+    span: Span, met: range, free: range, columns: Sequence[Column], rules: Sequence[Rule]
+) -> range:
+    """The columns under a span's own rule, or else those over which it is centred."""
+    low, high = (bisect(rules, (span.baseline - drop * span.size,)) for drop in (0.9, 0))
+    for rule in rules[low:high]:
+        ruled = [i for i, column in enumerate(columns) if rule.left < centre(column) < rule.right]
+        if (
+            rule.left < centre(span) < rule.right
+            and ruled
+            and ruled[0] in free
+            and ruled[-1] in free
+        ):
+            return range(ruled[0], ruled[-1] + 1)
+
+    def offset(group: range) -> float:
+        return abs((columns[group[0]].left + columns[group[-1]].right) / 2 - centre(span))
+
+    # A short word centred on one column is the first line of that column's header.
+    is_dated = cells.PERIOD.search(span.text) or cells.HAS_YEAR.search(span.text)
+    if len(met) == 1 and _is_aligned(span, columns[met[0]]) and not is_dated:
+        return met
+    groups = [
+        range(start, stop)
+        for start in range(free.start, met.start + 1)
+        for stop in range(met.stop, free.stop + 1)
+    ]
+    best = min(map(offset, groups))
+    centred = [
+        group for group in groups if offset(group) < min(best + 1.5 * span.size, 3 * span.size)
+    ]
+    return max(centred, key=len, default=met)
+
+
+def _is_aligned(span: Span, column: Column) -> bool:
+    edges = span.left - column.left, span.right - column.right, centre(span) - centre(column)
+    return min(map(abs, edges)) < span.size

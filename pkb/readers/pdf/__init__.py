@@ -45,7 +45,7 @@ def read(data: bytes, recognised: Mapping[int, str] = {}) -> Content:
 
 def content_of(pages: Sequence[Page], outline: Sequence[Bookmark] = ()) -> Content:
     body = body_of(pages)
-    bare = furniture.removed(pages, body.size)
+    bare = furniture.removed(pages, body)
     unread = tuple(page.number for page in bare if _is_unread(page))
     if not any(page.lines for page in bare) and not unread:
         bare = list(pages)  # what is all that a document says is not furniture

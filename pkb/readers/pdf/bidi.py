@@ -5,12 +5,13 @@ The order in which pdfium gives them depends on the program that wrote the file.
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import regex
 
-from pkb.readers.pdf.page import Span
+from pkb.readers.pdf.page import Span, centre
 from pkb.readers.pdf.spelling import unmarked
 
 RTL = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
@@ -27,32 +28,32 @@ _GAP = 1.2  # in ems; wider than any space between words
 class Glyph(NamedTuple):
     span: Span  # of one character
     x: float  # its origin, which the letters of a ligature share
+    word: int  # where its word starts in pdfium's text
 
 
-def is_rtl(text: str, share: float = 0.5) -> bool:
-    """Whether more than this share of the letters are written from right to left."""
+def is_rtl(text: str) -> bool:
+    """Whether most of the letters are written from right to left."""
     count = len(RTL.findall(text))
-    return count > 0 and count > share * (count + len(_LTR.findall(text)))
+    return count > 0 and count > len(_LTR.findall(text))
 
 
 def phrases(glyphs: Sequence[Glyph], page_is_rtl: bool) -> Iterator[Span]:
     """A span for each stretch of a line between wide gaps, from left to right."""
     for line in _lines(glyphs):
-        text = "".join(glyph.span.text for glyph in line)
-        rtl = is_rtl(text, 0.25 if page_is_rtl else 0.5)
         for shapes in _stretches(_shapes(line)):
-            inked = [shape for shape in shapes if not _is_space(shape)]
-            text = _reading_order([shape.text for shape in shapes], rtl)
-            main = inked[len(inked) // 2]
-            right = max(shape.right for shape in inked)
-            yield Span(text, inked[0].left, right, main.baseline, main.size, main.bold)
+            texts = [shapes[0].span.text]
+            for shape, after in pairwise(shapes):
+                texts += [" ", after.span.text] if _are_apart(shape, after) else [after.span.text]
+            text = _reading_order(texts, _runs_leftwards(texts, page_is_rtl))
+            left, right = shapes[0].span.left, max(shape.span.right for shape in shapes)
+            yield replace(shapes[len(shapes) // 2].span, text=text, left=left, right=right)
 
 
 def _lines(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
     line: list[Glyph] = []
     level = None
     for glyph in glyphs:
-        if not _is_space(glyph.span) and not _is_mark(glyph.span):
+        if not _is_mark(glyph.span):
             if level and abs(glyph.span.baseline - level.baseline) > 0.8 * level.size:
                 yield line
                 line = []
@@ -61,41 +62,49 @@ def _lines(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
     yield line
 
 
-def _shapes(line: list[Glyph]) -> list[Span]:
+def _shapes(line: list[Glyph]) -> list[Glyph]:
     """The line from left to right, with a ligature, or a letter and its vowel marks, as one."""
-    letters = [glyph for glyph in line if not _is_mark(glyph.span)]
+    marks = [glyph.span for glyph in line if _is_mark(glyph.span)]
     shapes = []
-    for (x, is_space), group in groupby(letters, lambda glyph: (glyph.x, _is_space(glyph.span))):
-        shape, *rest = (glyph.span for glyph in group)
-        if rest and RTL.search(shape.text):
-            # pdfium reverses the letters of most ligatures along with the line.
-            text = "".join(span.text for span in reversed([shape, *rest]))
-            shape.text = _FIXED_LIGATURES.get("".join(sorted(text)), text)
-        else:
-            shape.text += "".join(span.text for span in rest)
-        shapes.append((round(x, 1), is_space, shape))
-    ordered = [shape for *_, shape in sorted(shapes, key=lambda entry: entry[:2])]
-    inked = [shape for shape in ordered if not _is_space(shape)]
-    for mark in (glyph.span for glyph in line if inked and _is_mark(glyph.span)):
-        middle = (mark.left + mark.right) / 2
-        base = min(inked, key=lambda shape: max(shape.left - middle, middle - shape.right))
-        base.text += mark.text
-    return ordered
+    for _, group in groupby((g for g in line if not _is_mark(g.span)), lambda glyph: glyph.x):
+        shape, *rest = group
+        letters = [glyph.span.text for glyph in (shape, *rest)]
+        # pdfium reverses the letters of most ligatures along with the line.
+        text = "".join(reversed(letters) if RTL.search(letters[0]) else letters)
+        shape.span.text = _FIXED_LIGATURES.get("".join(sorted(text)), text)
+        shape.span.right = max(glyph.span.right for glyph in (shape, *rest))
+        shapes.append(shape)
+    for mark in marks if shapes else ():
+        middle = centre(mark)
+        base = min(shapes, key=lambda g: max(g.span.left - middle, middle - g.span.right))
+        base.span.text += mark.text
+    return sorted(shapes, key=lambda shape: shape.x)
 
 
-def _stretches(shapes: list[Span]) -> Iterator[list[Span]]:
-    stretch: list[Span] = []
-    right = 0.0
-    for shape in shapes:
-        if not _is_space(shape):
-            if stretch and shape.left - right > _GAP * shape.size:
-                yield stretch
-                stretch = []
-            right = shape.right
-        if stretch or not _is_space(shape):
-            stretch.append(shape)
-    if stretch:
-        yield stretch
+def _stretches(shapes: list[Glyph]) -> Iterator[list[Glyph]]:
+    start = 0
+    for index, (shape, after) in enumerate(pairwise(shapes), 1):
+        if after.span.left - shape.span.right > _GAP * after.span.size:
+            yield shapes[start:index]
+            start = index
+    if shapes:
+        yield shapes[start:]
+
+
+def _are_apart(shape: Glyph, after: Glyph) -> bool:
+    """Whether a space stands between. pdfium misplaces those around digits and punctuation."""
+    gap = (after.span.left - shape.span.right) / after.span.size
+    kinds = _kind(shape.span.text) + _kind(after.span.text)
+    if kinds in ("RR", "LL", "00"):
+        return shape.word != after.word or gap > 0.4
+    return gap > (0.2 if shape.word == after.word else 0.13)
+
+
+def _runs_leftwards(shapes: list[str], page_is_rtl: bool) -> bool:
+    letters = [kind for kind in map(_kind, shapes) if kind in "LR"]
+    if not letters or letters[0] != letters[-1]:
+        return page_is_rtl
+    return letters.count("R") > len(letters) * (0.5 if letters[0] == "L" or not page_is_rtl else 0)
 
 
 def _reading_order(shapes: list[str], rtl: bool) -> str:
@@ -123,10 +132,6 @@ def _kind(shape: str) -> str:
     if character.isdigit():
         return "0"
     return "R" if RTL.match(character) else "L" if _LTR.match(character) else character
-
-
-def _is_space(span: Span) -> bool:
-    return unmarked(span.text).isspace()
 
 
 def _is_mark(span: Span) -> bool:

@@ -67,7 +67,7 @@ class Document:
         with _LOCK, closing(self._pdf[number - 1]) as page, closing(page.get_textpage()) as letters:
             text = PageText(letters)
             box = Box(*page.get_bbox()).turned(text.quarters)
-            rules = drawings.rules(page, text.quarters)
+            rules, dividers = drawings.lines(page, text.quarters)
             added = annotations.read(page, text.quarters)
             if text.is_legible:
                 words = text.words(rules, added.strike_outs)
@@ -78,7 +78,7 @@ class Document:
         words = self._line_numbers.removed_from(words)
         if added.fields:
             words = annotations.filled_in(words, added.fields)
-        lines, asides = lines_of(words, rules, number), _asides(text.slanted, words)
+        lines, asides = lines_of(words, rules, dividers, number), _asides(text.slanted, words)
         return Page(number, box, lines, label, rules, asides, added.comments, picture)
 
     def picture(self, number: int, pixels: int) -> Any:

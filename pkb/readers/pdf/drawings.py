@@ -1,4 +1,4 @@
-"""What is drawn on a page beside its text: horizontal lines, and pictures."""
+"""What is drawn on a page beside its text: straight lines, and pictures."""
 
 import ctypes
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import pairwise
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
-from pkb.readers.pdf.page import Box, Rule
+from pkb.readers.pdf.page import Box, Divider, Rule
 
 _MAX_THICKNESS = 4.0  # pdfium counts a stroke's width twice
 _MAX_SEGMENTS = 100  # a path with more is a drawing, or letters in outline
@@ -15,18 +15,24 @@ _MAX_DEPTH = 8
 _IDENTITY = pdfium.PdfMatrix()
 
 
-def rules(page: pdfium.PdfPage, quarters: int) -> list[Rule]:
-    """The page's visible horizontal lines, from its foot up. Pieces that touch are one line."""
-    found = []
+def lines(page: pdfium.PdfPage, quarters: int) -> tuple[list[Rule], list[Divider]]:
+    """The page's visible horizontal and vertical lines, each sorted."""
+    rules, dividers = [], []
     for path, matrix in _objects(page.raw, raw.FPDF_PAGEOBJ_PATH):
         box = _bounds(path, matrix).turned(quarters)
-        is_thin = box.top - box.bottom <= _MAX_THICKNESS
-        for stroke in [box] if is_thin else _strokes(path, matrix, quarters):
-            if stroke.right - stroke.left > 2 * (stroke.top - stroke.bottom) and _shows(path):
-                y = round((stroke.bottom + stroke.top) / 2, 1)
-                found.append(Rule(y, stroke.left, stroke.right))
+        is_thin = min(box.top - box.bottom, box.right - box.left) <= _MAX_THICKNESS
+        for left, bottom, right, top in [box] if is_thin else _strokes(path, matrix, quarters):
+            if right - left > 2 * (top - bottom) and _shows(path):
+                rules.append(Rule(round((bottom + top) / 2, 1), left, right))
+            elif top - bottom > 2 * (right - left):
+                dividers.append(Divider((left + right) / 2, bottom, top))
+    return _joined(rules), sorted(dividers)
+
+
+def _joined(rules: list[Rule]) -> list[Rule]:
+    """The rules, with pieces that touch as one."""
     joined: list[Rule] = []
-    for rule in sorted(found):
+    for rule in sorted(rules):
         if joined and joined[-1].y == rule.y and rule.left < joined[-1].right + 1:
             joined[-1] = Rule(rule.y, joined[-1].left, max(rule.right, joined[-1].right))
         else:
@@ -81,7 +87,7 @@ def _bounds(drawing: object, matrix: pdfium.PdfMatrix) -> Box:
 
 
 def _strokes(path: object, matrix: pdfium.PdfMatrix, quarters: int) -> Iterator[Box]:
-    """The level strokes of a path that has several."""
+    """The level and upright strokes of a path that has several."""
     count = raw.FPDFPath_CountSegments(path)
     if count > _MAX_SEGMENTS or not _is_stroked(path):
         return
@@ -94,7 +100,7 @@ def _strokes(path: object, matrix: pdfium.PdfMatrix, quarters: int) -> Iterator[
         points.append((raw.FPDFPathSegment_GetType(segment), *matrix.on_point(x.value, y.value)))
     for (_, x0, y0), (kind, x1, y1) in pairwise(points):
         box = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)).turned(quarters)
-        if kind == raw.FPDF_SEGMENT_LINETO and box.top - box.bottom < 1:
+        if kind == raw.FPDF_SEGMENT_LINETO and min(abs(x1 - x0), abs(y1 - y0)) < 1:
             yield box
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Line, Page, overlap
+from pkb.readers.pdf.paragraphs import Body
 from pkb.readers.reflow import is_page_number
 
 _EDGE_LINES = 3
@@ -19,16 +20,16 @@ _SEPARATED = re.compile(r" ?[|·•]| (?:of|/) \d")
 _ROMAN = {"i": 1, "v": 5, "x": 10}
 
 
-def removed(pages: Sequence[Page], body_size: float) -> list[Page]:
+def removed(pages: Sequence[Page], body: Body) -> list[Page]:
     """The pages without their furniture."""
-    dropped = {line for page in pages for line in _watermarks(page, body_size)}
+    dropped = {line for page in pages for line in _watermarks(page, body.size)}
     edges = [
         (page, line)
         for page in pages
-        for line in _edge_lines(page, [line for line in page.lines if line not in dropped])
-        if line.size < 1.3 * body_size or is_page_number(line.text)
+        for line in _edge_lines(page, [line for line in page.lines if line not in dropped], body)
+        if line.size < 1.3 * body.size or is_page_number(line.text)
     ]
-    dropped.update(_numbered(edges, body_size), _repeated(edges, 2 if len(pages) < 7 else 3))
+    dropped.update(_numbered(edges, body.size), _repeated(edges, 2 if len(pages) < 7 else 3))
     asides = Counter(text for page in pages for text in set(page.asides))
     return [
         replace(
@@ -55,7 +56,7 @@ def _watermarks(page: Page, body_size: float) -> Iterator[Line]:
                 yield line
 
 
-def _edge_lines(page: Page, lines: list[Line]) -> set[Line]:
+def _edge_lines(page: Page, lines: list[Line], body: Body) -> set[Line]:
     """The outermost lines that are set off from the rest, and are not rows of a table."""
     ordered = sorted(lines, key=lambda line: line.baseline)
     found = set(ordered) if len(ordered) == 1 else set()
@@ -66,7 +67,7 @@ def _edge_lines(page: Page, lines: list[Line]) -> set[Line]:
                 break
             gap = abs(outer.baseline - inner.baseline) / min(outer.size, inner.size)
             is_outside = _depth(page, outer) < _MARGIN / 2 and outer.size < inner.size
-            if gap > 1.8 or is_outside or is_page_number(outer.text):
+            if gap > min(1.8, 1.2 * body.leading) or is_outside or is_page_number(outer.text):
                 found.update(inwards[:count])
     return found
 
@@ -93,8 +94,13 @@ def _numbered(edges: list[tuple[Page, Line]], body_size: float) -> Iterator[Line
     series: dict[tuple[object, ...], list[Line]] = defaultdict(list)
     for page, line in edges:
         is_bare = is_page_number(line.text) or _BARE.fullmatch(line.text)
-        if not is_bare and (cells.MONEY.search(line.text) or not is_in_margin(page, line)):
+        has_figures = (
+            cells.MONEY.search(line.text) or sum(cells.is_figure(s.text) for s in line.spans) > 1
+        )
+        if not is_bare and (has_figures or not is_in_margin(page, line)):
             continue
+        # At the head of a page and in the body's type, "Question 2" may be a heading.
+        is_minor = line.size < body_size or line.baseline < (page.box.bottom + page.box.top) / 2
         for span in line.spans:
             for match in _NUMBER.finditer(span.text):
                 before, after = span.text[: match.start()], span.text[match.end() :]
@@ -110,7 +116,7 @@ def _numbered(edges: list[tuple[Page, Line]], body_size: float) -> Iterator[Line
                 elif (
                     _INTRODUCED.search(before)
                     or _SEPARATED.match(after)
-                    or (line.size < body_size and not (before and after))
+                    or (is_minor and not (before and after) and not cells.year(match[0]))
                 ):
                     rest = line.text.replace(match[0], "", 1).strip()
                     series["within a head", offset, re.sub(r"\d+", "", rest)].append(line)

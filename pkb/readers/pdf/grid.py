@@ -82,6 +82,36 @@ def bands_of(lines: Sequence[Line]) -> list[Band]:
     return [Band(group) for group in groups]
 
 
+def with_late_headers(lines: Sequence[Line]) -> list[Line]:
+    """The lines, with the headers that were written after their table put above its rows."""
+    ordered: list[Line] = []
+    rows: list[Line] = []
+    for line in lines:
+        is_short = len(line.text) < 30 * len(line.spans)
+        is_late = (
+            is_short and len(rows) > 2 and line.baseline > rows[-3].baseline > rows[-1].baseline
+        )
+        beneath = (row for row in rows[-_MAX_BAND * 2 :] if is_late and _is_just_above(line, row))
+        if row := next(beneath, None):
+            index = ordered.index(row)
+            while index and row.baseline < ordered[index - 1].baseline < line.baseline - 1:
+                index -= 1
+            ordered.insert(index, line)
+        else:
+            ordered.append(line)
+            if len(line.spans) > 2:
+                rows.append(line)
+    return ordered
+
+
+def _is_just_above(line: Line, row: Line) -> bool:
+    is_over_values = (
+        row.spans[0].right < line.left or row.left > line.left > row.left - 3 * row.size
+    )
+    is_inside = is_over_values and line.right < row.right + 3 * row.size
+    return is_inside and 0 < line.baseline - row.baseline < 6 * row.size
+
+
 def _reaches(group: list[Line], line: Line) -> bool:
     return min([other.baseline for other in group]) < line.baseline + 0.7 * line.size
 
@@ -129,7 +159,12 @@ def _extends(rows: list[Band], between: list[Band], band: Band) -> bool:
         return True
     spans = [span for row in rows if row.values for span in row.spans]
     fitting = sum(any(_aligned(value, span) for span in spans) for value in band.values)
-    return fitting >= len(band.values) / 2 or not any(cells.is_amount(s.text) for s in spans)
+    if not any(cells.is_amount(span.text) for span in spans):  # a header is often centred
+        fitting = sum(
+            any(overlap(value, span) > -value.size for span in rows[-1].values)
+            for value in band.values
+        )
+    return fitting >= len(band.values) / 3
 
 
 def wrapped_after(row: Band, following: Sequence[Band]) -> int:

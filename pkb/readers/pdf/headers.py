@@ -138,9 +138,11 @@ def _coverage(
     covered: list[range] = []
     for index, (span, met) in enumerate(zip(level, own, strict=True)):
         if met and met[0] > 0 and all(stacks[column] for column in met):
-            low = max(1, *(other.stop for other in covered), 0) if covered else 1
+            low = max([1, *(other.stop for other in covered)])
             high = min((other.start for other in own[index + 1 :] if other), default=len(columns))
-            met = _widened(span, met, range(min(low, met.start), max(high, met.stop)), room, rules)
+            free = range(min(low, met.start), max(high, met.stop))
+            is_over_spanner = sum(stacks[met[0]][0] in stack for stack in stacks) > 1
+            met = _ruled(span, free, room, rules) or _centred(span, met, free, room, is_over_spanner)
         covered.append(met)
     return covered
 
@@ -176,38 +178,33 @@ def _repeated_groups(own: list[range], stacks: list[list[Span]]) -> list[range]:
     return []
 
 
-def _widened(
-    span: Span, met: range, free: range, columns: Sequence[Column], rules: Sequence[Rule]
-) -> range:
-    """The columns under a span's own rule, or else those over which it is centred."""
+def _ruled(span: Span, free: range, columns: Sequence[Column], rules: Sequence[Rule]) -> range:
+    """The columns under a rule that underlines only this span."""
     low, high = (bisect(rules, (span.baseline - drop * span.size,)) for drop in (0.9, 0))
     for rule in rules[low:high]:
         ruled = [i for i, column in enumerate(columns) if rule.left < centre(column) < rule.right]
-        if (
-            rule.left < centre(span) < rule.right
-            and ruled
-            and ruled[0] in free
-            and ruled[-1] in free
-        ):
+        if rule.left < centre(span) < rule.right and ruled and {ruled[0], ruled[-1]} <= set(free):
             return range(ruled[0], ruled[-1] + 1)
+    return range(0)
+
+
+def _centred(span: Span, met: range, free: range, columns: Sequence[Column], is_over_spanner: bool) -> range:
+    """The most columns over which a span is centred."""
 
     def offset(group: range) -> float:
         return abs((columns[group[0]].left + columns[group[-1]].right) / 2 - centre(span))
 
-    # A short word centred on one column is the first line of that column's header.
-    is_dated = cells.PERIOD.search(span.text) or cells.HAS_YEAR.search(span.text)
-    if len(met) == 1 and _is_aligned(span, columns[met[0]]) and not is_dated:
+    # A short word in line with one column is the first line of that column's header.
+    may_span = is_over_spanner or cells.PERIOD.search(span.text) or cells.HAS_YEAR.search(span.text)
+    if len(met) == 1 and _is_aligned(span, columns[met[0]]) and not may_span:
         return met
     groups = [
         range(start, stop)
         for start in range(free.start, met.start + 1)
         for stop in range(met.stop, free.stop + 1)
     ]
-    best = min(map(offset, groups))
-    centred = [
-        group for group in groups if offset(group) < min(best + 1.5 * span.size, 3 * span.size)
-    ]
-    return max(centred, key=len, default=met)
+    reach = min(min(map(offset, groups)) + 1.5 * span.size, 3 * span.size)
+    return max((group for group in groups if offset(group) < reach), key=len, default=met)
 
 
 def _is_aligned(span: Span, column: Column) -> bool:

@@ -10,7 +10,7 @@ from pkb.cancelling import checkpoint
 from pkb.content import Block, BlockKind, Locator
 from pkb.readers.pdf import captions, headings, roles, tables
 from pkb.readers.pdf.page import Bookmark, Line, Page, same_size
-from pkb.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of, was_cut
+from pkb.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of, right_margins, was_cut
 from pkb.readers.pdf.spelling import STRUCK, UNSTRUCK, Joiner, spelled_out
 from pkb.readers.pdf.tables import Table
 from pkb.readers.reflow import BULLET
@@ -68,12 +68,13 @@ class Layout:
                 yield from self._prose_and_tables(lines, page)
 
     def _prose_and_tables(self, lines: list[Line], page: Page) -> Iterator[Part]:
+        margins = right_margins(lines)
         prose: list[Line] = []
         for item in [*tables.separated(lines, page.rules, self._joiner), None]:
             if isinstance(item, Line):
                 prose.append(item)
                 continue
-            for paragraph in paragraphs_of(prose, self._body):
+            for paragraph in paragraphs_of(prose, margins, self._body):
                 paragraph.is_heading = headings.looks_like_heading(paragraph, self._body)
                 yield paragraph
             prose = []

@@ -27,7 +27,9 @@ class LineNumbers:
                 continue
             resumes = self._resumes(column)
             is_counted = _counts_up(column) and (resumes or len(column) > 2)
-            if is_counted and _is_clear(column, words) and _is_beside_prose(column, words, resumes):
+            if not is_counted or not _is_clear(column, words):
+                continue
+            if any(_is_prose(lines, column, resumes) for lines in _sides(column, words)):
                 numbers.update(column)
                 self._last = column[-1]
         return [word for word in words if word not in numbers] if numbers else words
@@ -56,65 +58,61 @@ def _counts_up(column: list[Span]) -> bool:
 
 
 def _is_clear(column: list[Span], words: list[Span]) -> bool:
-    """Whether the numbers have their strip of the page to themselves."""
-    top, bottom, members = column[0].baseline + 1, column[-1].baseline - 1, set(column)
-    return not any(
-        bottom < word.baseline < top and overlap(word, column[-1]) > 0 and word not in members
-        for word in words
-    )
+    """Whether no other text in their size shares the numbers' strip of the page."""
+    last, members = column[-1], set(column)
+    top, bottom = column[0].baseline + 1, last.baseline - 1
+    level = (word for word in words if bottom < word.baseline < top and word.size < 1.3 * last.size)
+    return not any(overlap(word, last) > 0 and word not in members for word in level)
 
 
-def _is_beside_prose(column: list[Span], words: list[Span], resumes: bool) -> bool:
-    lines = list(_lines_beside(column, words))
+def _is_prose(lines: list[list[Span]], column: list[Span], resumes: bool) -> bool:
+    """Whether the lines beside a column of numbers are running text."""
     if resumes:
-        return not any(map(_has_gap, lines)) or len(column) >= _FULL_PAGE
-    step = (int(column[-1].text) - int(column[0].text)) / (len(column) - 1)
+        with_cells = sum(bool(_gaps(line)) and not _is_long(line) for line in lines)
+        return any(lines) and with_cells < len(lines) / 2
     wrapped = sum(_is_wrapped(line) and _goes_on(after) for line, after in pairwise(lines))
-    if step > 1.5:  # only some lines are numbered, and a chart's axis has no prose beside it
-        return int(column[0].text) > 0 and all(map(_is_wrapped_or_ends, lines)) and wrapped > 0
+    if int(column[-1].text) - int(column[0].text) > 1.5 * len(column):
+        # Only some lines are numbered. A chart's axis has no prose level with each number.
+        return all(lines) and wrapped > 0
     is_transcript = column[0].text == "1" and len(column) >= _FULL_PAGE
     return wrapped >= max(2, len(column) * (0.1 if is_transcript else 0.25))
 
 
-def _lines_beside(column: list[Span], words: list[Span]) -> Iterator[list[Span]]:
-    """For each number the words level with it, on the side where the text is nearer."""
+def _sides(column: list[Span], words: list[Span]) -> tuple[list[list[Span]], list[list[Span]]]:
+    """For each number the words level with it, to its right; and the same to its left."""
     members = set(column)
     rest = sorted((word for word in words if word not in members), key=lambda word: word.baseline)
     heights = [word.baseline for word in rest]
+    on_right, on_left = [], []
     for number in column:
         reach = 0.4 * number.size
         low, high = (bisect(heights, number.baseline + shift) for shift in (-reach, reach))
         level = sorted(rest[low:high], key=lambda word: word.left)
-        nearest = max(level, key=lambda word: overlap(word, number), default=number)
-        side = [w for w in level if (w.left > number.left) == (nearest.left > number.left)]
-        yield side if nearest.left > number.left else side[_last_gap(side) :]
+        after = [word for word in level if word.left > number.left]
+        before = level[: len(level) - len(after)]
+        on_right.append(after)
+        on_left.append(before[max(_gaps(before), default=0) :])
+    return on_right, on_left
 
 
 def _gaps(line: list[Span]) -> list[int]:
+    """The words that follow a wide gap. "Q." and "A." stand apart, and do not count."""
     pairs = enumerate(pairwise(line), 1)
-    return [index for index, (word, after) in pairs if after.left - word.right > 1.2 * word.size]
+    wide = [index for index, (word, after) in pairs if after.left - word.right > 1.2 * word.size]
+    return [index for index in wide if index > 1 or len(line[0].text) > 2]
 
 
-def _last_gap(line: list[Span]) -> int:
-    return max(_gaps(line), default=0)
+def _first_cell(line: list[Span]) -> list[Span]:
+    return line[: min(_gaps(line), default=len(line))]
 
 
-def _has_gap(line: list[Span]) -> bool:
-    return any(index > 1 for index in _gaps(line))  # "Q." and "A." stand apart
-
-
-def _first_column(line: list[Span]) -> list[Span]:
-    return line[: next((index for index in _gaps(line) if index > 1), len(line))]
+def _is_long(line: list[Span]) -> bool:
+    cell = _first_cell(line)
+    return len(cell) > 0 and cell[-1].right - cell[0].left > 16 * cell[0].size
 
 
 def _is_wrapped(line: list[Span]) -> bool:
-    line = _first_column(line)
-    is_long = len(line) > 1 and line[-1].right - line[0].left > 16 * line[0].size
-    return is_long and not line[-1].text.endswith((".", ";", ":", "?", "!", "。"))
-
-
-def _is_wrapped_or_ends(line: list[Span]) -> bool:
-    return bool(line) and (_is_wrapped(line) or not _has_gap(line))
+    return _is_long(line) and not _first_cell(line)[-1].text.endswith(tuple(".;:?!。"))
 
 
 def _goes_on(line: list[Span]) -> bool:

@@ -1,13 +1,14 @@
 """A page's words as lines, each cut into spans at its wide gaps."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from pkb.readers.pdf import bidi, cells, scripts
-from pkb.readers.pdf.page import Line, Rule, Span, overlap
+from pkb.readers.pdf.page import Divider, Line, Rule, Span, overlap
 from pkb.readers.pdf.spelling import repaired
 
 # In ems.
@@ -22,10 +23,24 @@ _ITEM_MARK = re.compile(
 _CLOSERS = (")", "%", ")%", "%)")
 
 
-def lines_of(words: list[Span], rules: Sequence[Rule], page: int) -> list[Line]:
+def lines_of(
+    words: list[Span], rules: Sequence[Rule], borders: list[Divider], page: int
+) -> list[Line]:
     rows = _with_late_words(list(_rows(scripts.unstacked(words, rules))))
-    lines = scripts.without_note_marks([line for row in rows if (line := line_of(row, page))])
-    return mirrored_if_rtl(lines)
+    dividers = sorted([*borders, *_tab_stops(rows)])
+    lines = [line for row in rows if (line := line_of(row, page, dividers))]
+    return mirrored_if_rtl(scripts.without_note_marks(lines))
+
+
+def _tab_stops(rows: list[list[Span]]) -> Iterator[Divider]:
+    """Where text starts after a wide gap, as it may do after a narrow one in the lines around."""
+    for row in rows:
+        for word, after in pairwise(row):
+            if after.left - word.right > _WIDE_GAP * word.size and after.text[0].isalnum():
+                reach = 4 * word.size
+                yield Divider(
+                    after.left - 0.1, after.baseline - reach, after.baseline + reach, True
+                )
 
 
 def mirrored_if_rtl(lines: list[Line]) -> list[Line]:
@@ -40,13 +55,13 @@ def mirrored_if_rtl(lines: list[Line]) -> list[Line]:
     ]
 
 
-def line_of(words: list[Span], page: int) -> Line | None:
+def line_of(words: list[Span], page: int, dividers: Sequence[Divider] = ()) -> Line | None:
     """The line that these words make, from left to right, unless none of them prints."""
     main = words[0]
     if any(word.baseline != main.baseline or word.size != main.size for word in words):
         main = _main(words)
         words = scripts.with_scripts(words, main.baseline, main.size)
-    spans = _spans(words, main)
+    spans = _spans(words, main, dividers)
     has_leader = any(_LEADER.search(span.text) for span in spans)
     if has_leader:
         spans = [part for span in spans for part in _without_leader(span)]
@@ -151,7 +166,7 @@ def _main(words: list[Span]) -> Span:
     return max(words, key=weight)
 
 
-def _spans(words: list[Span], main: Span) -> list[Span]:
+def _spans(words: list[Span], main: Span, dividers: Sequence[Divider]) -> list[Span]:
     size = main.size
     gaps = [after.left - word.right for word, after in pairwise(words)]
     space = min((gap for gap in gaps if gap > _SPACE * size), default=0)
@@ -161,7 +176,8 @@ def _spans(words: list[Span], main: Span) -> list[Span]:
     first = last = words[0]
     parts, bold = [first.text], first.bold
     for word, gap in zip(words[1:], gaps, strict=True):
-        if gap > wide or (gap > 0.3 * size and _are_cells(last, word, gap / size)):
+        is_odd = gap > 1.15 * space or len(gaps) < 8  # it may be no ordinary space
+        if gap > wide or (is_odd and gap > _SPACE * size and _are_cells(last, word, dividers)):
             spans.append(Span("".join(parts), first.left, last.right, main.baseline, size, bold))
             first, parts, bold = word, [], word.bold
         elif gap > _SPACE * size or (word.spaced and word.baseline == last.baseline):
@@ -173,14 +189,19 @@ def _spans(words: list[Span], main: Span) -> list[Span]:
     return spans
 
 
-def _are_cells(word: Span, after: Span, gap: float) -> bool:
-    """Whether two figures are neighbours in a tight table."""
-    is_apart = gap > 0.65 or after.text in cells.CURRENCY
-    if not is_apart or word.text[-1] in ".,":
+def _are_cells(word: Span, after: Span, dividers: Sequence[Divider]) -> bool:
+    """Whether two words with no wide gap between them are neighbours in a tight table."""
+    gap = (after.left - word.right) / word.size
+    for divider in dividers[
+        bisect(dividers, (word.right,)) : bisect(dividers, (after.left + 0.1,))
+    ]:
+        is_at_tab = gap > 0.3 and after.left - divider.x < 0.3
+        if divider.bottom < word.baseline + 1 < divider.top and (is_at_tab or not divider.is_tab):
+            return True
+    is_sign = after.text in cells.CURRENCY
+    if gap < (0.3 if is_sign else 0.65) or word.text[-1] in ".,":
         return False
-    return cells.is_figure(word.text) and (
-        after.text in cells.CURRENCY or cells.is_figure(after.text)
-    )
+    return cells.is_figure(word.text) and (is_sign or cells.is_figure(after.text))
 
 
 def _without_leader(span: Span) -> Iterator[Span]:

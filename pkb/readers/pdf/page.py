@@ -35,6 +35,15 @@ class Rule(NamedTuple):
     right: float
 
 
+class Divider(NamedTuple):
+    """A place where one cell ends and the next begins."""
+
+    x: float
+    bottom: float
+    top: float
+    is_tab: bool = False  # not drawn, and known only by the text that starts there
+
+
 @dataclass(slots=True, eq=False)
 class Span:
     """Text on one baseline with no wide gap in it: a word, a line of prose or a cell."""

@@ -1,5 +1,6 @@
 """Lines as paragraphs, judged by where they stand."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from pkb.content import Role
 from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Line, Page, same_size
 from pkb.readers.reflow import BULLET, NUMBERED, are_fields, ends_sentence
+
+
+_FOOTNOTE = re.compile(r"⁽?[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾? ?\w{2}")
 
 
 @dataclass(eq=False)
@@ -56,11 +60,19 @@ def body_of(pages: Sequence[Page]) -> Body:
     return Body(size, bold, leading)
 
 
-def paragraphs_of(lines: list[Line], body: Body) -> Iterator[Paragraph]:
+def right_margins(lines: list[Line]) -> dict[Line, float]:
+    """For each line of a page, how far the lines around it reach."""
+    return {
+        line: _right_margin(line, lines[max(index - 4, 0) : index + 5])
+        for index, line in enumerate(lines)
+    }
+
+
+def paragraphs_of(lines: list[Line], margins: dict[Line, float], body: Body) -> Iterator[Paragraph]:
     """Consecutive lines of one page as paragraphs."""
     start = 0
     for index, line in enumerate(lines):
-        margin = _right_margin(line, lines[max(index - 4, 0) : index + 5])
+        margin = margins[line]
         following = lines[index + 1] if index + 1 < len(lines) else None
         if following and _continues(line, following, margin, body):
             continue
@@ -79,7 +91,7 @@ def was_cut(earlier: Paragraph, later: Paragraph) -> bool:
     has_turned = first.page > last.page or first.baseline > last.baseline + 2 * last.size
     if first.text[0].islower():
         return has_turned or earlier.runs_on
-    if cells.CAPTION.match(first.text) or max(len(last.spans), len(first.spans)) > 1:
+    if cells.CAPTION.match(first.text) or first.bold or max(len(last.spans), len(first.spans)) > 1:
         return False
     return has_turned and earlier.runs_on and (later.runs_on or ends_sentence(first.text))
 
@@ -91,14 +103,14 @@ def _starts_item(text: str) -> bool:
 def _right_margin(line: Line, neighbours: list[Line]) -> float:
     reach = 4 * line.size
     column = [other for other in neighbours if abs(other.left - line.left) < reach]
-    return max([other.right for other in column if same_size(line, other)], default=line.right)
+    return max([other.right for other in column if line.bold or same_size(line, other)])
 
 
 def _continues(line: Line, following: Line, margin: float, body: Body) -> bool:
     step = (line.baseline - following.baseline) / line.size
     if not same_size(line, following) or not 0 < step < max(body.leading, 1.2) * 1.25:
         return False
-    if are_fields(line.text, following.text):
+    if are_fields(line.text, following.text) or _FOOTNOTE.match(following.text):
         return False
     if BULLET.match(following.text) and following.text[0] != "–":
         return False

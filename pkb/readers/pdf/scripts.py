@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
+import regex
+
 from pkb.readers.pdf.page import Line, Rule, Span, centre, overlap
 from pkb.readers.pdf.spelling import unmarked
 from pkb.readers.reflow import raised
@@ -16,10 +18,12 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # Raised, but read the same on the line: ordinals, signs, and marks in brackets.
 _READS_FLAT = re.compile(r"st|nd|rd|th|er|re|ème|nde?|TM|SM|\W+|(?:[(\[]\w{1,3}[)\]],? ?)+")
 _MARK = "[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}"
+_RAISED_DIGIT = re.compile(_MARK)
 _NOTE = re.compile(rf"({_MARK}|[0-9]{{1,3}}(?=\.? ))\.? ?(?=[^\W\d]|[\"“‘(])")
-# After a digit, a bracket or a word as short as a unit or a variable, it may be an exponent.
-_CALL = re.compile(
-    rf"(?:(?<=\w[.,;:!?”’\"])|(?<=[.)][.,”’\"])|(?<=[a-z]{{5}})){_MARK}(?=\s|[.,;:](?:\s|$)|$)"
+# After a digit, a bracket, a unit or a word as short as a variable, it may be an exponent.
+_CALL = regex.compile(
+    r"(?<=[\p{L}0-9)%][.,;:!?”’\"]{1,2}|\p{Ll}{5}(?<!met(?:re|er)s?|inches|miles|seconds?))"
+    rf"{_MARK}(?:,{_MARK})*(?=[.,;:]?(?:\s|$))"
 )
 
 
@@ -70,7 +74,8 @@ def _superscript(text: str, base: str) -> str:
 
 def without_note_marks(lines: list[Line]) -> list[Line]:
     """A page's lines without the marks that lead to its footnotes. The notes keep theirs."""
-    calls = [line for line in lines if not line.text.isascii() and _CALL.search(line.text)]
+    prose = (line for line in lines if len(line.spans) == 1)
+    calls = [line for line in prose if _RAISED_DIGIT.search(line.text) and _CALL.search(line.text)]
     if not calls:
         return lines
     notes = {
@@ -80,8 +85,8 @@ def without_note_marks(lines: list[Line]) -> list[Line]:
     }
 
     def cleaned(line: Line) -> Line:
-        def drop(call: re.Match[str]) -> str:
-            return "" if call[0] in notes and notes[call[0]] is not line else call[0]
+        def drop(call: regex.Match[str]) -> str:
+            return "" if all(mark in notes for mark in call[0].split(",")) else call[0]
 
         spans = [replace(span, text=_CALL.sub(drop, span.text)) for span in line.spans]
         if line in notes.values():

@@ -93,6 +93,8 @@ class Joiner:
         closed, hyphenated = self._words[first + second], self._words[f"{first}-{second}"]
         if closed or hyphenated:
             return closed >= hyphenated
+        if before[: -len(first) - 1].endswith("-") and self._words[second]:
+            return False  # "available-for-sale"
         if head[0].isupper() != tail[0][0].isupper():
             return len(first) == 1  # "non-European", "LLM-based"
         return not all(len(part) > 3 and self._words[part] for part in (first, second))

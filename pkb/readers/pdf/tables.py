@@ -58,7 +58,7 @@ class _Row:
 
 def separated(lines: list[Line], rules: Sequence[Rule], joiner: Joiner) -> Iterator[Table | Line]:
     """A page's tables, and the lines that are in none, in order."""
-    bands = grid.bands_of(lines)
+    bands = grid.bands_of(grid.with_late_headers(lines))
     done = 0
     for start, end in grid.regions(bands):
         end += grid.wrapped_after(bands[end - 1], bands[end : end + 20])
@@ -130,9 +130,12 @@ def _spanners_above(above: list[Band], table: list[Band]) -> int:
     count, below = 0, table[0]
     for band in reversed(above):
         text = band.lines[0].text
-        is_title = abs(centre(band) - centre(whole)) < size and not cells.PERIOD.search(text)
+        is_centred = abs(centre(band) - centre(whole)) < size
+        is_title = (
+            is_centred and band.right - band.left > 8 * size and not cells.PERIOD.search(text)
+        )
         is_over_values = band.left > values_left - 4 * size and band.right < whole.right + 3 * size
-        is_close = 0 < band.step_from(below) < 3 and band.size < 1.1 * size
+        is_close = 0 < below.step_from(band) < 3 and band.size < 1.1 * size
         if (
             is_title
             or not is_over_values

@@ -141,8 +141,9 @@ class PageText:
         if style.angle:
             self._add_slanted(self._text[start:end], style, continues=False)
             return
-        for index in range(start, end):
-            yield bidi.Glyph(self._glyph(index), self._origin(index)[0])
+        for word in _WORD.finditer(self._text, start, end):
+            for index in range(*word.span()):
+                yield bidi.Glyph(self._glyph(index), self._origin(index)[0], word.start())
 
     def _add_slanted(self, word: str, style: _Style, *, continues: bool) -> None:
         last = self.slanted[-1] if self.slanted else None

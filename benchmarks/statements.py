@@ -84,7 +84,9 @@ def verdict(row: Row, stored: Sequence[str]) -> str:
         cells = [cell.rpartition(": ") for cell in text.split("; ")]
         found = [(label, FIGURE.search(value)) for label, _, value in cells]
         given = [(YEAR.findall(label), n[0]) for label, n in found if n][-len(row.figures) :]
-        if [n for _, n in given] != [n for _, n in row.figures] or not all(w in text for w in words):
+        if [n for _, n in given] != [n for _, n in row.figures] or not all(
+            w in text for w in words
+        ):
             continue
         pairs = [(named, year) for (named, _), (year, _) in zip(given, row.figures, strict=True)]
         if any(named and named != [year] for named, year in pairs):

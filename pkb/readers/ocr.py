@@ -133,8 +133,8 @@ def _upright(picture: "Image") -> "Image":
     quads = _engine()(preview, use_det=True, use_cls=False, use_rec=False).boxes
     if quads is None:
         return picture
-    quads = quads * (picture.width / preview.width)
-    crops = [picture.crop((*quad.min(axis=0), *quad.max(axis=0))) for quad in quads]
+    quads = (quads * (picture.width / preview.width)).astype(int)
+    crops = [picture.crop((*quad.min(0).tolist(), *quad.max(0).tolist())) for quad in quads]
     longest = sorted(crops, key=lambda crop: -max(crop.size))[:_SAMPLE_LINES]
     is_sideways = sum(crop.height - crop.width for crop in crops) > 0
 

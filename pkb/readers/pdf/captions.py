@@ -92,9 +92,7 @@ def _caption_below(table: Table, above: list[Paragraph], below: list[Paragraph])
 
 
 def _is_numbered_caption(text: str) -> bool:
-    """ "Table 2: Fees" is a caption, and "Table 2 shows the fees" is not."""
-    number = cells.CAPTION.match(text)
-    return number is not None and not text[number.end() :].lstrip()[:1].islower()
+    return bool(cells.CAPTION.match(text)) and cells.is_caption(text)
 
 
 def _caption_above(above: list[Paragraph]) -> list[str]:

@@ -25,6 +25,7 @@ PERIOD = re.compile(
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?)\b",
     re.IGNORECASE,
 )
+FIGURE_CAPTION = re.compile(r"(?:Figure|FIGURE|Fig\.|Abbildung|Abb\.|Figura|图|図) ?[A-Z]?\d")
 CAPTION = re.compile(r"(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabla|Tabella|表) ?[A-Z]?[\dIVX]+\b")
 
 
@@ -43,3 +44,9 @@ def year(text: str) -> int:
 def is_amount(text: str) -> bool:
     """Whether it is a figure that could not head a column."""
     return is_figure(text) and not year(text)
+
+
+def is_caption(text: str) -> bool:
+    """Whether it opens as "Table 2: Fees" or "Figure 1." does, and "Table 2 shows" does not."""
+    number = CAPTION.match(text) or FIGURE_CAPTION.match(text)
+    return number is not None and not text[number.end() :].lstrip("0123456789. ")[:1].islower()

@@ -1,6 +1,7 @@
 """What a page carries that is not the author's text: its number, running heads and watermarks."""
 
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,8 +14,8 @@ from pkb.readers.reflow import is_page_number
 _EDGE_LINES = 3
 _MARGIN = 0.14  # of the page's height
 _NEAR = 4  # pages; left and right pages may differ, and a chapter's first page has no head
-_NUMBER = re.compile(r"(?<![\w.,])(?:[0-9]{1,4}|[ivx]{1,6})(?![\w%]|[.,]\d)")
-_BARE = re.compile(r"[A-Z]{1,2} ?[-–] ?\d{1,3}")
+_NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,4}|[ivx]{1,6})(?![\w%]|[.,]\d)")
+_LETTERED = re.compile(r"[A-Z]{1,2} ?[-–] ?\d{1,3}")
 _INTRODUCED = re.compile(r"(?:\b(?:page|p\.|seite|página|pagina)|[|·•–—-]) ?$", re.IGNORECASE)
 _SEPARATED = re.compile(r" ?[|·•]| (?:of|/) \d")
 _ROMAN = {"i": 1, "v": 5, "x": 10}
@@ -29,7 +30,9 @@ def removed(pages: Sequence[Page], body: Body) -> list[Page]:
         for line in _edge_lines(page, [line for line in page.lines if line not in dropped], body)
         if line.size < 1.3 * body.size or is_page_number(line.text)
     ]
-    dropped.update(_numbered(edges, body.size), _repeated(edges, 2 if len(pages) < 7 else 3))
+    dropped.update(_page_numbers(edges), _numbered_heads(edges, body.size))
+    repeated = list(_repeated(edges, 2 if len(pages) < 7 else 3))
+    dropped.update(_outside_the_body(repeated, pages, dropped))
     asides = Counter(text for page in pages for text in set(page.asides))
     return [
         replace(
@@ -89,53 +92,81 @@ def _depth(page: Page, line: Line) -> float:
     return min(line.baseline - box.bottom, box.top - line.baseline) / max(box.top - box.bottom, 1)
 
 
-def _numbered(edges: list[tuple[Page, Line]], body_size: float) -> Iterator[Line]:
-    """The lines with a number that keeps step with the pages."""
-    series: dict[tuple[object, ...], list[Line]] = defaultdict(list)
+def _page_numbers(edges: list[tuple[Page, Line]]) -> Iterator[Line]:
+    """The lines that are only a page's number. A lone figure that is not one stays."""
+    series: dict[int, list[Line]] = defaultdict(list)
     for page, line in edges:
-        is_bare = is_page_number(line.text) or _BARE.fullmatch(line.text)
-        has_figures = (
-            cells.MONEY.search(line.text) or sum(cells.is_figure(s.text) for s in line.spans) > 1
-        )
-        if not is_bare and (has_figures or not is_in_margin(page, line)):
+        number = _NUMBER.search(line.text)
+        if not number or not (is_page_number(line.text) or _LETTERED.fullmatch(line.text)):
             continue
-        # At the head of a page and in the body's type, "Question 2" may be a heading.
-        is_minor = line.size < body_size or line.baseline < (page.box.bottom + page.box.top) / 2
-        for span in line.spans:
-            for match in _NUMBER.finditer(span.text):
-                before, after = span.text[: match.start()], span.text[match.end() :]
-                offset = _value(match[0]) - page.number
-                if is_bare:
-                    series["bare", offset].append(line)
-                    is_own = not offset or match[0] == page.label or before.strip("-–— ").isalpha()
-                    if is_own and len(page.lines) > 1 and not before.isupper():
-                        yield line
-                elif not before and not after and span in (line.spans[0], line.spans[-1]):
-                    # The rest of the line may name the chapter, and so change.
-                    series["beside a head", offset, line.baseline // 4].append(line)
-                elif (
-                    _INTRODUCED.search(before)
-                    or _SEPARATED.match(after)
-                    or (is_minor and not (before and after) and not cells.year(match[0]))
-                ):
-                    rest = line.text.replace(match[0], "", 1).strip()
-                    series["within a head", offset, re.sub(r"\d+", "", rest)].append(line)
+        offset = _value(number[0]) - page.number
+        series[offset].append(line)
+        gaps = [abs(other.baseline - line.baseline) for other in page.lines if other is not line]
+        is_alone = _depth(page, line) < 0.1 and min(gaps, default=0) > 2.5 * line.size
+        is_own = not offset or line.text == page.label or (is_alone and len(number[0]) < 4)
+        if gaps and is_own:
+            yield line
     for lines in series.values():
         yield from _with_neighbours(lines, 2)
 
 
-def _repeated(edges: list[tuple[Page, Line]], least: int) -> Iterator[Line]:
-    """The lines that stand unchanged at the same height in the margins of several pages."""
-    places: dict[tuple[str, float], list[Line]] = defaultdict(list)
+def _numbered_heads(edges: list[tuple[Page, Line]], body_size: float) -> Iterator[Line]:
+    """The lines with a number that keeps step with the pages."""
+    by_height: dict[tuple[int, float], list[Line]] = defaultdict(list)
+    by_words: dict[tuple[int, str, bool], list[Line]] = defaultdict(list)
     for page, line in edges:
-        has_figures = cells.MONEY.search(line.text) or (
-            len(line.spans) > 1 and cells.is_amount(line.spans[-1].text)
-        )
-        if is_in_margin(page, line) and not has_figures and not cells.UNITS.search(line.text):
+        figures = sum(cells.is_figure(span.text) for span in line.spans)
+        if figures > 1 or cells.MONEY.search(line.text) or cells.is_caption(line.text):
+            continue
+        in_margin = is_in_margin(page, line)
+        # At the head of a page and in the body's type, "Question 2" may be a heading.
+        is_minor = line.size < body_size or all(o.baseline >= line.baseline for o in page.lines)
+        for match in _NUMBER.finditer(line.text):
+            before, after = line.text[: match.start()], line.text[match.end() :]
+            offset = _value(match[0]) - page.number
+            is_at_end = not (before and after) and not cells.year(match[0])
+            is_apart = is_at_end and match[0] in (line.spans[0].text, line.spans[-1].text)
+            if is_apart and in_margin:  # the rest of the line may name the chapter, and so change
+                by_height[offset, line.baseline // 4].append(line)
+            if _INTRODUCED.search(before) or _SEPARATED.match(after) or (is_at_end and is_minor):
+                by_words[offset, (before + after).strip(), in_margin].append(line)
+    for lines in by_height.values():
+        yield from _with_neighbours(lines, 2)
+    for (*_, in_margin), lines in by_words.items():
+        yield from _with_neighbours(lines, 2 if in_margin else 3)
+
+
+def _repeated(edges: list[tuple[Page, Line]], least: int) -> Iterator[list[Line]]:
+    """Each set of lines that stand unchanged at one height in the margins of several pages."""
+    places: dict[tuple[str, int, float], list[Line]] = defaultdict(list)
+    for page, line in edges:
+        is_row = len(line.spans) > 1 and cells.is_amount(line.spans[-1].text)
+        is_data = is_row or cells.MONEY.search(line.text) or cells.UNITS.search(line.text)
+        if is_in_margin(page, line) and not is_data:
             for shift in (0, 4):  # two grids, as scans do not line up
-                places[line.text, (line.baseline + shift) // 8 + shift / 8].append(line)
-    for lines in places.values():
-        yield from _with_neighbours(lines, least)
+                places[line.text, shift, (line.baseline + shift) // 8].append(line)
+    return filter(None, (_with_neighbours(lines, least) for lines in places.values()))
+
+
+def _outside_the_body(
+    repeated: list[list[Line]], pages: Sequence[Page], dropped: set[Line]
+) -> list[Line]:
+    """The repeated lines at whose height the pages around have no text of their own.
+
+    A heading such as "Examples" may happen to open several pages.
+    """
+    furniture = dropped.union(*repeated)
+    used: dict[float, list[int]] = defaultdict(list)
+    for page in pages:
+        for height in {line.baseline // 4 for line in page.lines if line not in furniture}:
+            used[height].append(page.number)
+    found = []
+    for lines in repeated:
+        others = used[lines[0].baseline // 4]
+        count = bisect(others, lines[-1].page + _NEAR) - bisect(others, lines[0].page - _NEAR)
+        if count <= len(lines) / 2:
+            found += lines
+    return found
 
 
 def _with_neighbours(lines: list[Line], least: int) -> list[Line]:

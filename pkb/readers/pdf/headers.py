@@ -142,7 +142,9 @@ def _coverage(
             high = min((other.start for other in own[index + 1 :] if other), default=len(columns))
             free = range(min(low, met.start), max(high, met.stop))
             is_over_spanner = sum(stacks[met[0]][0] in stack for stack in stacks) > 1
-            met = _ruled(span, free, room, rules) or _centred(span, met, free, room, is_over_spanner)
+            met = _ruled(span, free, room, rules) or _centred(
+                span, met, free, room, is_over_spanner
+            )
         covered.append(met)
     return covered
 
@@ -150,7 +152,7 @@ def _coverage(
 def _beneath(span: Span, columns: Sequence[Column]) -> range:
     met = [index for index, column in enumerate(columns) if overlap(span, column) > 0.3 * span.size]
     if met and met[0] == 0:
-        return range(1)
+        return range(1 if len(met) == 1 else 0)
     if met:
         return range(met[0], met[-1] + 1)
     index = nearest(span, columns)
@@ -188,7 +190,9 @@ def _ruled(span: Span, free: range, columns: Sequence[Column], rules: Sequence[R
     return range(0)
 
 
-def _centred(span: Span, met: range, free: range, columns: Sequence[Column], is_over_spanner: bool) -> range:
+def _centred(
+    span: Span, met: range, free: range, columns: Sequence[Column], is_over_spanner: bool
+) -> range:
     """The most columns over which a span is centred."""
 
     def offset(group: range) -> float:

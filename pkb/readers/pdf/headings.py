@@ -20,7 +20,6 @@ _NUMBERING = re.compile(
     r"(?:(?:chapter|appendix|part|section) )?(?:\d+|[a-z]|[ivx]+)(?:\.\d+)*[.:]? "
 )
 _SECTION = re.compile(r"\d\d?((?:\.\d+)*)\.? ")
-_FIGURE = re.compile(r"(?:Figure|FIGURE|Fig\.|Abbildung) ?\d")
 
 
 class Outlined(NamedTuple):
@@ -75,7 +74,7 @@ def looks_like_heading(paragraph: Paragraph, body: Body) -> bool:
         return True
     if text.endswith((".", ",", ";", "。")) and not (text.isupper() or _SECTION.match(text)):
         return False
-    if cells.CAPTION.match(text) or _FIGURE.match(text) or cells.MONEY.search(text):
+    if cells.is_caption(text) or cells.MONEY.search(text):
         return False
     if all(line.size >= _LARGE * body.size for line in lines):
         return True

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from pkb.cancelling import checkpoint
 from pkb.content import Block, BlockKind, Locator
-from pkb.readers.pdf import captions, headings, roles, tables
+from pkb.readers.pdf import captions, cells, headings, roles, tables
 from pkb.readers.pdf.page import Bookmark, Line, Page, same_size
 from pkb.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of, right_margins, was_cut
 from pkb.readers.pdf.spelling import STRUCK, UNSTRUCK, Joiner, spelled_out
@@ -18,6 +18,7 @@ from pkb.readers.reflow import BULLET
 Part = Paragraph | Table
 
 _MAX_INTERRUPTIONS = 12  # footnotes, captions and tables between two halves of a sentence
+_SIGNED = re.compile(r"[-+–] [.$€£]?\d")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}|.\d\d)[.!?][\"”’)]* (?=[A-ZÀ-Þ“\"])|[。！？]")
 
 
@@ -112,14 +113,18 @@ class Layout:
         for number, lines in groupby(paragraph.lines, lambda line: line.page):
             text = join([line.marked_text for line in lines])
             if not texts:
-                bullet = BULLET.match(text)
-                texts = [text[bullet.end() if bullet else 0 :]]
+                texts = [_without_bullet(text)]
             elif end := _first_sentence_end(text):
                 yield page, join([*texts, text[:end].strip()])
                 texts, page = [text[end:]], number
             else:
                 texts.append(text)
         yield page, join(texts)
+
+
+def _without_bullet(text: str) -> str:
+    bullet = BULLET.match(text)
+    return text[bullet.end() :] if bullet and not _SIGNED.match(text) else text
 
 
 def _first_sentence_end(text: str) -> int:
@@ -135,15 +140,21 @@ def _mended(parts: list[Part]) -> list[Part]:
     """Rejoin the paragraphs that the end of a column or page cut in mid-sentence."""
     mended: list[Part] = []
     for part in parts:
-        if isinstance(part, Paragraph):
-            recent = (p for p in reversed(mended[-_MAX_INTERRUPTIONS:]) if isinstance(p, Paragraph))
-            earlier = next(
-                (p for p in recent if p.is_heading or same_size(p.lines[-1], part.lines[0])), None
-            )
-            # Pages with no text may lie between, and hold the rest of the sentence.
-            if earlier and part.page - earlier.lines[-1].page <= 1 and was_cut(earlier, part):
-                earlier.lines += part.lines
-                earlier.runs_on = part.runs_on
-                continue
-        mended.append(part)
+        if isinstance(part, Paragraph) and (earlier := _first_half(part, mended)):
+            earlier.lines += part.lines
+            earlier.runs_on = part.runs_on
+        else:
+            mended.append(part)
     return mended
+
+
+def _first_half(paragraph: Paragraph, parts: list[Part]) -> Paragraph | None:
+    for earlier in reversed(parts[-_MAX_INTERRUPTIONS:]):
+        if isinstance(earlier, Table) or cells.is_caption(earlier.lines[0].text):
+            continue
+        last = earlier.lines[-1]
+        if earlier.is_heading or same_size(last, paragraph.lines[0]):
+            # A page with no text may hold the middle of the sentence.
+            is_next = paragraph.page - last.page <= 1
+            return earlier if is_next and was_cut(earlier, paragraph) else None
+    return None

@@ -117,10 +117,7 @@ def _with_late_words(rows: list[list[Span]]) -> list[list[Span]]:
     kept = []
     for has_host, group in groupby(zip(rows, hosts, strict=True), lambda pair: bool(pair[1])):
         pairs = list(group)
-        figures = sum(
-            cells.is_figure(row[-1].text) and len(row) < 4 for row, _ in pairs if has_host
-        )
-        is_column = figures >= max(2, len(pairs) / 2)
+        is_column = has_host and sum(_is_cell(*pair) for pair in pairs) >= max(2, len(pairs) / 2)
         for row, host in pairs:
             if host and (_completes(row, host) or (is_column and _is_level(row[0], host[-1]))):
                 moved[id(row)] = target = moved.get(id(host), host)
@@ -129,6 +126,12 @@ def _with_late_words(rows: list[list[Span]]) -> list[list[Span]]:
             else:
                 kept.append(row)
     return kept
+
+
+def _is_cell(row: list[Span], host: list[Span] | None) -> bool:
+    """Whether a row is one figure, beside what is no line of prose."""
+    is_figure = cells.is_figure("".join(word.text for word in row))
+    return is_figure and sum(word.text.isalpha() for word in host or ()) < 8
 
 
 def _fits(row: list[Span], host: list[Span]) -> bool:

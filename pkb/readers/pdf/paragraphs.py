@@ -91,7 +91,7 @@ def was_cut(earlier: Paragraph, later: Paragraph) -> bool:
     has_turned = first.page > last.page or first.baseline > last.baseline + 2 * last.size
     if first.text[0].islower():
         return has_turned or earlier.runs_on
-    if cells.CAPTION.match(first.text) or first.bold or max(len(last.spans), len(first.spans)) > 1:
+    if cells.is_caption(first.text) or first.bold or max(len(last.spans), len(first.spans)) > 1:
         return False
     return has_turned and earlier.runs_on and (later.runs_on or ends_sentence(first.text))
 

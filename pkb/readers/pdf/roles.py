@@ -86,7 +86,7 @@ def mark(paragraphs: Sequence[Paragraph]) -> None:
         # A manual may have a chapter on references, and an appendix may have no heading.
         if is_inside and dated and len(dated) >= len(entries) / 4:
             for paragraph in section[: section.index(dated[-1]) + 1]:
-                if not cells.CAPTION.match(paragraph.text):
+                if not cells.is_caption(paragraph.text):
                     paragraph.role = "references"
     for heading, following in pairwise(paragraphs):
         if following.role == "contents" and _CONTENTS.fullmatch(heading.text):

@@ -19,6 +19,7 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _READS_FLAT = re.compile(r"st|nd|rd|th|er|re|ème|nde?|TM|SM|\W+|(?:[(\[]\w{1,3}[)\]],? ?)+")
 _MARK = "[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}"
 _RAISED_DIGIT = re.compile(_MARK)
+_NOTE_MARK = re.compile(rf"^{_MARK}(?=[^\W\d]{{3}})")  # but not an isotope's number
 _NOTE = re.compile(rf"({_MARK}|[0-9]{{1,3}}(?=\.? ))\.? ?(?=[^\W\d]|[\"“‘(])")
 # After a digit, a bracket, a unit or a word as short as a variable, it may be an exponent.
 _CALL = regex.compile(
@@ -73,28 +74,23 @@ def _superscript(text: str, base: str) -> str:
 
 
 def without_note_marks(lines: list[Line]) -> list[Line]:
-    """A page's lines without the marks that lead to its footnotes. The notes keep theirs."""
-    prose = (line for line in lines if len(line.spans) == 1)
-    calls = [line for line in prose if _RAISED_DIGIT.search(line.text) and _CALL.search(line.text)]
-    if not calls:
-        return lines
+    """A page's prose without the marks that lead to its footnotes. The notes keep theirs."""
+    marked = {line for line in lines if len(line.spans) == 1 and _RAISED_DIGIT.search(line.text)}
+    size = max((line.size for line in marked), default=0)
     notes = {
-        raised(note[1]): line
+        raised(note[1])
         for line in lines
-        if (note := _NOTE.match(line.text)) and (line.size < calls[0].size or note[1] > "9")
+        if (note := _NOTE.match(line.text)) and (line in marked or line.size < size)
     }
 
+    def drop(call: regex.Match[str]) -> str:
+        return "" if notes.issuperset(call[0].split(",")) else call[0]
+
     def cleaned(line: Line) -> Line:
-        def drop(call: regex.Match[str]) -> str:
-            return "" if all(mark in notes for mark in call[0].split(",")) else call[0]
+        text = _NOTE_MARK.sub(r"\g<0> ", _CALL.sub(drop, line.marked_text))
+        return replace(line, spans=[replace(line.spans[0], text=text)])
 
-        spans = [replace(span, text=_CALL.sub(drop, span.text)) for span in line.spans]
-        if line in notes.values():
-            spans[0].text = re.sub(rf"^{_MARK}(?=\w)", r"\g<0> ", spans[0].text)
-        return replace(line, spans=spans)
-
-    changed = {*calls, *notes.values()}
-    return [cleaned(line) if line in changed else line for line in lines]
+    return [cleaned(line) if line in marked else line for line in lines]
 
 
 def unstacked(words: list[Span], rules: Sequence[Rule]) -> list[Span]:

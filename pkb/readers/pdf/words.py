@@ -156,16 +156,16 @@ class PageText:
         """The rules at mid-letter height that begin and end at text, as a grid's lines do not."""
         low = bisect(self._strokes, (baseline + 0.15 * size,))
         high = bisect(self._strokes, (baseline + 0.55 * size,), low)
-        return [
-            rule
-            for rule in self._strokes[low:high]
-            if all(self._has_text_near(x, rule.y, size) for x in (rule.left, rule.right))
-        ]
+        return [rule for rule in self._strokes[low:high] if self._ends_at_text(rule, size)]
 
-    def _has_text_near(self, x: float, y: float, size: float) -> bool:
-        x, y, _, _ = Box(x, y, x, y).turned(-self.quarters % 4)
-        reach = (size / 2, 5 * size) if self.quarters % 2 else (5 * size, size / 2)
-        return bool(raw.FPDFText_GetCharIndexAtPos(self._handle, x, y, *reach) >= 0)
+    def _ends_at_text(self, rule: Rule, size: float) -> bool:
+        slack = size + 0.15 * (rule.right - rule.left)  # a whole row may be struck, to its borders
+        reach = (size / 2, 2 * slack) if self.quarters % 2 else (2 * slack, size / 2)
+        ends = (
+            Box(x, rule.y, x, rule.y).turned(-self.quarters % 4) for x in (rule.left, rule.right)
+        )
+        find = raw.FPDFText_GetCharIndexAtPos
+        return all(find(self._handle, end.left, end.bottom, *reach) >= 0 for end in ends)
 
     def _main_direction(self) -> int:
         samples = range(0, len(self._text), len(self._text) // 24 + 1)

@@ -9,10 +9,11 @@ import json
 import math
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
+from itertools import repeat
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any
@@ -23,11 +24,14 @@ from pkb.errors import Unreadable
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+Quad = list[list[float]]  # four corners, clockwise from the top left
+
 INSTALL = "pip install 'quoth[ocr]'"
 
 _PIXELS = 2000  # along a page's longer side, which is as many as rapidocr looks at
 _PREVIEW_PIXELS = 1000
 _SAMPLE_LINES = 4
+_CELL_GAP = 0.8  # times the height of the line
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP")
 _LOCK = threading.Lock()  # the engine keeps each call's options
 
@@ -50,16 +54,14 @@ def recognise(path: Path, page: int) -> str:
         raise UnreadPages([page])
     try:
         picture = _picture(path, page)
-    except Unreadable:
-        raise
     except Exception as error:  # decoders fail on damaged input in more ways than they document
         raise Unreadable(f"its page {page} cannot be drawn") from error
     with _LOCK:
         picture = _upright(picture)
-        found = _engine()(picture, use_det=True, use_cls=False, use_rec=True)
-    texts = getattr(found, "txts", None) or ()
-    quads = found.boxes.tolist() if texts else []
-    lines = [[text, *box] for text, box in zip(texts, _level_boxes(quads), strict=True)]
+        found = _engine()(picture, use_det=True, use_cls=False, use_rec=True, return_word_box=True)
+    pieces = list(_pieces(found)) if getattr(found, "txts", None) else []
+    boxes = _level_boxes([quad for _, quad in pieces])
+    lines = [[text, *box] for (text, _), box in zip(pieces, boxes, strict=True)]
     record = {"box": [0, -picture.height, picture.width, 0], "lines": lines}
     return json.dumps(record, ensure_ascii=False)
 
@@ -140,13 +142,33 @@ def _upright(picture: "Image") -> "Image":
 
     def legibility(angle: int) -> float:
         turned = (crop.rotate(angle, expand=True) for crop in longest)
-        results = (_engine()(crop, use_det=False, use_cls=False, use_rec=True) for crop in turned)
+        results = (
+            _engine()(crop, use_det=False, use_cls=False, use_rec=True, return_word_box=False)
+            for crop in turned
+        )
         return sum(sum(getattr(result, "scores", None) or ()) for result in results)
 
     return picture.rotate(max((90, 270) if is_sideways else (0, 180), key=legibility), expand=True)
 
 
-def _level_boxes(quads: list[list[list[float]]]) -> list[list[int]]:
+def _pieces(found: Any) -> Iterator[tuple[str, Quad]]:
+    """Each line's text and corners. A line that runs across cells is cut between them."""
+    placed = found.word_results if len(found.word_results) == len(found.txts) else repeat(())
+    for text, quad, words in zip(found.txts, found.boxes.tolist(), placed, strict=False):
+        if [word for word, *_ in words] != text.split():
+            yield text, quad
+            continue
+        start, wide = 0, _CELL_GAP * math.dist(quad[0], quad[3])
+        for end, (_, _, corners) in enumerate(words, 1):
+            if end == len(words) or words[end][2][0][0] - corners[1][0] > wide:
+                first = words[start][2] if start else quad
+                last = corners if end < len(words) else quad
+                piece = " ".join(word for word, *_ in words[start:end])
+                yield piece, [first[0], last[1], last[2], first[3]]
+                start = end
+
+
+def _level_boxes(quads: list[Quad]) -> list[list[int]]:
     """Each line's left, bottom, right and top once the scan's skew is undone, with y rising."""
     longest = sorted(quads, key=lambda quad: quad[0][0] - quad[1][0])[: len(quads) // 2 + 1]
     slopes = [math.atan2(y1 - y0, x1 - x0) for (x0, y0), (x1, y1), _, _ in longest]

@@ -81,7 +81,7 @@ def filled_in(words: list[Span], fields: list[Field]) -> list[Span]:
         else:
             text = f"{name}: {value}" if name else value
             unlabelled.append(Span(text, box.left, box.right, box.bottom, 10))
-    filled = []
+    filled: list[Span] = []
     for word in words:
         if word not in blanks:
             filled += *before.get(word, ()), word

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from pkb.readers.pdf import cells, grid
-from pkb.readers.pdf.page import overlap
+from pkb.readers.pdf.grid import Band
+from pkb.readers.pdf.headers import Header, first_value_of, header_length, header_of
+from pkb.readers.pdf.page import Extent, overlap
 from pkb.readers.pdf.paragraphs import Paragraph
+from pkb.readers.pdf.spelling import Joiner
 from pkb.readers.pdf.tables import Table
 from pkb.readers.reflow import ends_sentence
 
@@ -15,6 +18,28 @@ _MAX_CAPTION = 400  # characters; it is repeated in every row
 _NEAR = 5  # paragraphs
 _CONTINUED = re.compile(r"\bcont(?:inued|['’]?d|\.)", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"(?<=[a-z0-9)]{2}\.) (?=[A-Z])")
+
+
+def with_stray_rows(parts: Sequence[Paragraph | Table], joiner: Joiner) -> list[Paragraph | Table]:
+    """The parts, with a header or a last row that a page break left alone put with its table."""
+    found = list(parts)
+    for index, (part, after) in enumerate(pairwise(parts)):
+        if after.page != part.page + 1:
+            continue
+        if isinstance(part, Table) and (row := _lone_row(after, part)):
+            found[index + 1] = Table([], [row], part.columns, Header([""] * len(part.columns)))
+        elif isinstance(after, Table) and not after.head and (row := _lone_row(part, after)):
+            bands = [row, *after.body]
+            if header_length(bands, first_value_of(bands)):
+                after.header = header_of([row], after.columns, [], joiner)
+    return found
+
+
+def _lone_row(part: Paragraph | Table, table: Table) -> Band | None:
+    if isinstance(part, Table) or part.role or len(part.lines) > 1 or len(part.lines[0].spans) < 2:
+        return None
+    row = Band(part.lines)
+    return row if _fit(row.spans, table.columns) else None
 
 
 def name_tables(parts: Sequence[Paragraph | Table]) -> None:
@@ -26,7 +51,7 @@ def name_tables(parts: Sequence[Paragraph | Table]) -> None:
         between = _paragraphs(parts[end:index])
         if previous and _goes_on(part, previous, between):
             part.number, part.caption = previous.number, previous.caption
-            if not part.head:
+            if not any(part.header.labels):
                 labels = previous.header.labels
                 inherited = [labels[grid.nearest(c, previous.columns)] for c in part.columns]
                 part.header = replace(part.header, labels=inherited)
@@ -45,11 +70,10 @@ def _paragraphs(parts: Sequence[Paragraph | Table]) -> list[Paragraph]:
 
 
 def _goes_on(table: Table, previous: Table, between: list[Paragraph]) -> bool:
-    if table.page > previous.page + 1 or not _has_the_columns(table, previous):
+    if table.page > previous.page + 1 or not _fit(table.columns, previous.columns):
         return False
-    if table.head and (
-        table.page == previous.page or table.header.labels != previous.header.labels
-    ):
+    is_repeated = table.page > previous.page and table.header.labels == previous.header.labels
+    if (table.head or any(table.header.labels)) and not is_repeated:
         return False
     if table.header.notes and table.header.notes != previous.header.notes:
         return False
@@ -71,11 +95,11 @@ def _is_label(paragraph: Paragraph, table: Table) -> bool:
     return has_figures and not introduces and len(text) < 200
 
 
-def _has_the_columns(table: Table, previous: Table) -> bool:
-    met = [grid.nearest(column, previous.columns) for column in table.columns]
-    pairs = zip(table.columns, met, strict=True)
-    fits = all(overlap(column, previous.columns[index]) > 0 for column, index in pairs)
-    return fits and len(set(met)) == len(met) >= len(previous.columns) - len(previous.columns) // 3
+def _fit(extents: Sequence[Extent], columns: Sequence[Extent]) -> bool:
+    """Whether each stands in a column of its own, and few columns are left empty."""
+    met = [grid.nearest(extent, columns) for extent in extents]
+    fits = all(overlap(extent, columns[n]) > 0 for extent, n in zip(extents, met, strict=True))
+    return fits and len(set(met)) == len(met) >= len(columns) - len(columns) // 3
 
 
 def _caption_below(table: Table, above: list[Paragraph], below: list[Paragraph]) -> list[str]:

@@ -64,8 +64,11 @@ class Document:
         return found
 
     def page(self, number: int) -> Page:
-        with _LOCK, closing(self._pdf[number - 1]) as page, closing(page.get_textpage()) as letters:
-            text = PageText(letters)
+        with _LOCK, closing(self._pdf[number - 1]) as page:  # which closes its text too
+            text = PageText(page.get_textpage())
+            if page.get_rotation() != 90 * text.quarters:
+                page.set_rotation(90 * text.quarters)  # or pdfium would sort the words wrongly
+                text = PageText(page.get_textpage())
             box = Box(*page.get_bbox()).turned(text.quarters)
             rules, dividers = drawings.lines(page, text.quarters)
             added = annotations.read(page, text.quarters)

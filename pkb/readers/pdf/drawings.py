@@ -2,8 +2,11 @@
 
 import ctypes
 from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
@@ -22,7 +25,7 @@ def lines(page: pdfium.PdfPage, quarters: int) -> tuple[list[Rule], list[Divider
         box = _bounds(path, matrix).turned(quarters)
         is_thin = min(box.top - box.bottom, box.right - box.left) <= _MAX_THICKNESS
         for left, bottom, right, top in [box] if is_thin else _strokes(path, matrix, quarters):
-            if right - left > 2 * (top - bottom) and _shows(path):
+            if right - left > 2 * (top - bottom) and _has_colour(path):
                 rules.append(Rule(round((bottom + top) / 2, 1), left, right))
             elif top - bottom > 2 * (right - left):
                 dividers.append(Divider((left + right) / 2, bottom, top))
@@ -38,6 +41,34 @@ def _joined(rules: list[Rule]) -> list[Rule]:
         else:
             joined.append(rule)
     return joined
+
+
+class Rendering:
+    """The page as it looks, drawn only if it is asked about."""
+
+    def __init__(self, page: pdfium.PdfPage, quarters: int) -> None:
+        self._page, self._quarters = page, quarters
+
+    def shows(self, rule: Rule) -> bool:
+        """Whether a rule can be seen along its length, and is not clipped or painted over."""
+        pixels, places = self._drawn
+        ends = Box(rule.left, rule.y, rule.right, rule.y).turned(-self._quarters % 4)
+        (x0, y0), (x1, y1) = places.to_bitmap(*ends[:2]), places.to_bitmap(*ends[2:])
+        if abs(y1 - y0) > abs(x1 - x0):
+            pixels, x0, x1, y0 = pixels.T, y0, y1, x0
+        length = pixels[:, max(min(x0, x1) + 2, 0) : max(max(x0, x1) - 1, 0)]
+        line, around = (length[max(y0 - reach, 0) : y0 + reach + 1] for reach in (1, 16))
+        if not line.size:
+            return False
+        contrast = np.abs(line - np.median(around)).max(axis=0)
+        return bool((contrast > 30).mean() > 0.95)
+
+    @cached_property
+    def _drawn(self) -> tuple[np.ndarray, pdfium.PdfPosConv]:
+        scale = min(2, 2000 / max(self._page.get_size()))
+        with closing(self._page.render(scale=scale, grayscale=True, draw_annots=False)) as bitmap:
+            pixels = bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()
+            return pixels, bitmap.get_posconv(self._page)
 
 
 def picture_share(page: pdfium.PdfPage) -> float:
@@ -110,7 +141,7 @@ def _is_stroked(path: object) -> bool:
     return bool(stroke.value)
 
 
-def _shows(path: object) -> bool:
+def _has_colour(path: object) -> bool:
     """Whether it is neither white nor transparent."""
     red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
     colour = raw.FPDFPageObj_GetStrokeColor if _is_stroked(path) else raw.FPDFPageObj_GetFillColor

@@ -70,7 +70,8 @@ def bands_of(lines: Sequence[Line]) -> list[Band]:
     groups: list[list[Line]] = []
     floor = 0  # the groups before this one are in an earlier column
     for line in lines:
-        start, beside = len(groups), []
+        start = len(groups)
+        beside: list[Line] = []
         while start > floor and len(beside) <= _MAX_BAND and _reaches(groups[start - 1], line):
             start -= 1
             beside = groups[start] + beside

@@ -4,7 +4,8 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
+from statistics import median
 
 from pkb.readers.pdf import cells
 from pkb.readers.pdf.grid import Band, Column, nearest
@@ -20,6 +21,14 @@ class Header:
     labels: list[str]  # one a column
     notes: list[str] = field(default_factory=list)  # the units or period of the whole table
     unplaced: list[str] = field(default_factory=list)  # what stands over no figure
+
+
+def first_value_of(bands: Sequence[Band]) -> float | None:
+    """Where the columns of amounts begin, in a table that has them."""
+    rows = [band.values for band in bands if band.values]
+    lefts = [[span.left for span in row if cells.is_amount(span.text)] for row in rows]
+    starts = [min(found) for found in lefts if found]
+    return median(starts) if starts and len(starts) >= len(rows) / 4 else None
 
 
 def heads_figures(band: Band, first_value: float) -> bool:
@@ -89,8 +98,13 @@ def header_of(
 ) -> Header:
     stacks: list[list[Span]] = [[] for _ in columns]
     header = Header([])
-    for level in reversed(_levels(bands)):
-        for span, covered in zip(level, _coverage(level, columns, stacks, rules), strict=True):
+    levels = _levels(bands)
+    for level in reversed(levels):
+        coverage = _coverage(level, columns, stacks, rules)
+        if _splits_a_header(coverage, stacks):
+            texts = [span.text for level in levels for span in level]
+            return Header([""] * len(columns), unplaced=texts)
+        for span, covered in zip(level, coverage, strict=True):
             is_note = cells.UNITS.search(span.text) or cells.PERIOD.search(span.text)
             is_over_all = len(covered) >= max(2, len(columns) - 1) and not cells.HAS_YEAR.search(
                 span.text
@@ -108,6 +122,13 @@ def header_of(
         header.notes.append(stub)
         header.labels[0] = ""
     return header
+
+
+def _splits_a_header(coverage: list[range], stacks: list[list[Span]]) -> bool:
+    """Whether two headers stand over one, which must then be several that ran together."""
+    beneath = [{stacks[index][0] for index in covered if stacks[index]} for covered in coverage]
+    pairs = zip(pairwise(beneath), pairwise(coverage), strict=True)
+    return any(one & other and not set(a) & set(b) for (one, other), (a, b) in pairs)
 
 
 def _levels(bands: Sequence[Band]) -> list[list[Span]]:

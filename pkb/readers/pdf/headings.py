@@ -19,6 +19,9 @@ _MAX_WITHOUT_COVER = 10  # pages
 _NUMBERING = re.compile(
     r"(?:(?:chapter|appendix|part|section) )?(?:\d+|[a-z]|[ivx]+)(?:\.\d+)*[.:]? "
 )
+_TITLED = re.compile(
+    r"(?:(?:Item|Article|Section|Note|§) )?\d[\d.A-C]* [A-Z]"
+)  # and may end in a stop
 _SECTION = re.compile(r"\d\d?((?:\.\d+)*)\.? ")
 
 
@@ -72,7 +75,7 @@ def looks_like_heading(paragraph: Paragraph, body: Body) -> bool:
         return False
     if roles.is_named_section(text):
         return True
-    if text.endswith((".", ",", ";", "。")) and not (text.isupper() or _SECTION.match(text)):
+    if text.endswith((".", ",", ";", "。")) and not (text.isupper() or _TITLED.match(text)):
         return False
     if cells.is_caption(text) or cells.MONEY.search(text):
         return False

@@ -34,7 +34,8 @@ class Layout:
         self.title = headings.title_of(pages[0], body)
 
     def blocks(self) -> list[Block]:
-        parts = _mended([part for page in self._pages for part in self._parts(page)])
+        parts = [part for page in self._pages for part in self._parts(page)]
+        parts = _mended(captions.with_stray_rows(parts, self._joiner))
         headings.set_paths(parts, self.title)
         roles.mark([part for part in parts if isinstance(part, Paragraph)])
         captions.name_tables(parts)

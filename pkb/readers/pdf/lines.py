@@ -16,6 +16,8 @@ _SPACE = 0.15
 _NARROW_GAP = 0.75  # sets cells apart where the line's spaces are much narrower
 _WIDE_GAP = 1.3
 
+_MAX_CONTRAST = 2.5  # between the sizes of type in one line
+
 _LEADER = re.compile(r" ?(?:[.·] ?){5,}|(?:… ?){3,}")
 _ITEM_MARK = re.compile(
     r"[^\w\s$€£¥₹%#—]|o|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\[\w{1,8}\]|⁽?[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾?"
@@ -88,7 +90,9 @@ def _rows(words: list[Span]) -> Iterator[list[Span]]:
             gap = word.left - last.right
             # Exponents stray further from the baseline than the next cell of a row does.
             reach = 0.65 if gap < _NARROW_GAP * size or word.size != level.size else 0.3
-            if gap < -size or abs(word.baseline - level.baseline) > reach * size:
+            small = min(word.size, level.size)
+            is_watermark = size > _MAX_CONTRAST * small and abs(gap) > small
+            if gap < -size or is_watermark or abs(word.baseline - level.baseline) > reach * size:
                 yield row
                 row, level = [], None
         if not level or word.size > level.size:
@@ -138,6 +142,8 @@ def _fits(row: list[Span], host: list[Span]) -> bool:
     """Whether the row stands on the host's line, in a place that is free."""
     first, last = row[0], host[-1]
     lift = (first.baseline - last.baseline) / last.size
+    if max(first.size, last.size) > _MAX_CONTRAST * min(first.size, last.size):
+        return False
     is_raised = first.size < 0.9 * last.size and -0.3 < lift < 0.6
     if not (is_raised or _is_level(first, last)) or row[-1].right < host[0].left - last.size:
         return False

@@ -11,7 +11,6 @@ from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Line, Page, same_size
 from pkb.readers.reflow import BULLET, NUMBERED, are_fields, ends_sentence
 
-
 _FOOTNOTE = re.compile(r"⁽?[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾? ?\w{2}")
 
 
@@ -111,6 +110,8 @@ def _continues(line: Line, following: Line, margin: float, body: Body) -> bool:
     if not same_size(line, following) or not 0 < step < max(body.leading, 1.2) * 1.25:
         return False
     if are_fields(line.text, following.text) or _FOOTNOTE.match(following.text):
+        return False
+    if len(following.spans) > 1 and following.spans[0].text.isdecimal():
         return False
     if BULLET.match(following.text) and following.text[0] != "–":
         return False

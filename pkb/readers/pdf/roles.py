@@ -14,9 +14,9 @@ _ABSTRACT = re.compile(rf"(?:{_ABSTRACT_NAMES})[.:]?", re.IGNORECASE)
 _RUN_IN_ABSTRACT = re.compile(rf"(?i:{_ABSTRACT_NAMES})(?: ?[.:：—–]| [A-Z])")
 _KEYWORDS = re.compile(r"(?:key ?words|index terms|ccs concepts|(?:1|I)\.? +introduction)\b", re.I)
 _REFERENCES = re.compile(
-    rf"{_NUMBER}(?:references(?: and notes| cited)?|reference list|bibliography|(?:works|literature)"
-    r" cited|literatur(?:verzeichnis)?|quellenverzeichnis|références|bibliographie|referencias"
-    r"|bibliograf[íi]a|referências|список литературы|参考文献):?",
+    rf"{_NUMBER}(?:references(?: and notes| cited)?|reference list|bibliography|works cited"
+    r"|literature cited|literatur(?:verzeichnis)?|quellenverzeichnis|références|bibliographie"
+    r"|referencias|bibliograf[íi]a|referências|список литературы|参考文献):?",
     re.IGNORECASE,
 )
 _CONTENTS = re.compile(

@@ -3,27 +3,23 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby, pairwise
 from statistics import median
 
 from pkb.readers.pdf.lines import line_of, mirrored_if_rtl
 from pkb.readers.pdf.page import Box, Page, Span
 
 _PROSE = 12  # ems; the cells of a table are mostly narrower than this, and a column of prose wider
-_BODY_SIZE = 10  # the unit of a scan's positions is a tenth of its usual line's height
+_BODY_SIZE = 10  # a scan has no scale of its own
+_LINE_HEIGHT = 1.25  # ems; OCR draws its boxes loosely
 
 
 def page_of(recognised: str, number: int) -> Page:
     """The page that `ocr.recognise` described."""
     record = json.loads(recognised)
-    scale = _BODY_SIZE / _usual_height(record["lines"])
-    pieces = []
-    for text, *edges in record["lines"]:
-        box = Box(*(edge * scale for edge in edges))
-        height = box.top - box.bottom
-        # A line's height depends on its letters, so only a large difference is one of type.
-        size = round(height) if height > 1.35 * _BODY_SIZE else _BODY_SIZE
-        pieces.append(Span(text, box.left, box.right, (box.bottom + box.top - size / 2) / 2, size))
-    rows = [row for column in _columns(pieces) for row in _rows(column)]
+    scale = _BODY_SIZE * _LINE_HEIGHT / _usual_height(record["lines"])
+    pieces = [_piece(text, Box(*(edge * scale for edge in box))) for text, *box in record["lines"]]
+    rows = [row for column in _columns(pieces) for row in _cell_by_cell(column)]
     lines = [replace(line, ocr=True) for row in rows if (line := line_of(row, number))]
     return Page(number, Box(*(edge * scale for edge in record["box"])), mirrored_if_rtl(lines))
 
@@ -36,6 +32,58 @@ def unread(number: int) -> Page:
 def _usual_height(lines: list[tuple[str, float, float, float, float]]) -> float:
     heights = [top - bottom for text, _, bottom, _, top in lines for _ in text]
     return max(median(heights), 1) if heights else 1
+
+
+def _piece(text: str, box: Box) -> Span:
+    size = (box.top - box.bottom) / _LINE_HEIGHT
+    # A box's height depends on its letters, so only a large difference is one of type.
+    doubt = 0.22 if 15 < len(text) < 60 else 0.45
+    size = max(round(size), 1) if abs(size / _BODY_SIZE - 1) > doubt else _BODY_SIZE
+    padding = min(0.15 * size, (box.right - box.left) / 4)
+    baseline = (box.bottom + box.top - size / 2) / 2
+    return Span(text, box.left + padding, box.right - padding, baseline, size)
+
+
+def _cell_by_cell(pieces: list[Span]) -> Iterator[list[Span]]:
+    """A column's lines in the order that a program writes them: a wrapped cell's together."""
+    bands: list[list[list[Span]]] = []
+    for cell in _cells(list(_rows(pieces))):
+        if bands and any(cell[0].baseline > c[-1].baseline - 0.7 * c[-1].size for c in bands[-1]):
+            bands[-1].append(cell)
+        else:
+            bands.append([cell])
+    for band in bands:
+        ordered = [piece for cell in sorted(band, key=lambda cell: cell[0].left) for piece in cell]
+        if len(ordered) == len(band):
+            yield from _rows(ordered)
+        else:
+            yield from (list(row) for _, row in groupby(ordered, lambda piece: piece.baseline))
+
+
+def _cells(rows: list[list[Span]]) -> list[list[Span]]:
+    """The pieces from the top, each with those that carry it on in a narrow column."""
+    width = max((row[-1].right - row[0].left for row in rows), default=0)
+    cells: list[list[Span]] = []
+    for row in rows:
+        stands_apart = all(
+            after.left - piece.right > piece.size / 2 for piece, after in pairwise(row)
+        )
+        for piece in row:
+            is_rest = stands_apart and piece.text[:1].islower()
+            above = (
+                cell for cell in cells[-8:] if is_rest and _is_next_line(cell[-1], piece, width)
+            )
+            if cell := next(above, None):
+                cell.append(piece)
+            else:
+                cells.append([piece])
+    return cells
+
+
+def _is_next_line(piece: Span, below: Span, width: float) -> bool:
+    is_narrow = max(piece.right, below.right) - piece.left < 0.5 * width
+    is_beneath = abs(piece.left - below.left) < piece.size and piece.baseline > below.baseline
+    return is_narrow and is_beneath and piece.baseline - below.baseline < 1.5 * piece.size
 
 
 def _rows(pieces: list[Span]) -> Iterator[list[Span]]:

@@ -8,7 +8,7 @@ from statistics import median
 
 from pkb.readers.pdf import cells, grid
 from pkb.readers.pdf.grid import Band, Column
-from pkb.readers.pdf.headers import Header, header_length, header_of, heads_figures
+from pkb.readers.pdf.headers import Header, first_value_of, header_length, header_of, heads_figures
 from pkb.readers.pdf.page import Line, Rule, Span, centre, overlap
 from pkb.readers.pdf.spelling import Joiner
 from pkb.readers.tables import labelled
@@ -71,17 +71,9 @@ def separated(lines: list[Line], rules: Sequence[Rule], joiner: Joiner) -> Itera
     yield from (line for band in bands[done:] for line in band.lines)
 
 
-def _first_value(bands: Sequence[Band]) -> float | None:
-    """Where the columns of amounts begin, in a table that has them."""
-    rows = [band.values for band in bands if band.values]
-    lefts = [[span.left for span in row if cells.is_amount(span.text)] for row in rows]
-    starts = [min(found) for found in lefts if found]
-    return median(starts) if len(starts) >= len(rows) / 4 and starts else None
-
-
 def _between_headers(bands: list[Band], start: int, end: int) -> Iterator[tuple[int, int]]:
     """A region cut wherever a new header follows a table's rows."""
-    first_value = _first_value(bands[start:end])
+    first_value = first_value_of(bands[start:end])
     last_row = None
     for index in range(start, end):
         band = bands[index]
@@ -149,7 +141,7 @@ def _spanners_above(above: list[Band], table: list[Band]) -> int:
 
 
 def _table(bands: list[Band], rules: Sequence[Rule], joiner: Joiner) -> Table:
-    count = header_length(bands, _first_value(bands))
+    count = header_length(bands, first_value_of(bands))
     count += grid.wrapped_after(bands[count - 1], bands[count:]) if count else 0
     if not any(band.values for band in bands[count:]):
         count = 0
@@ -176,7 +168,10 @@ def row_texts(table: Table, joiner: Joiner) -> Iterator[str]:
     used = {
         column for row, text in zip(rows, texts, strict=True) if not row.is_label for column in text
     }
-    unused = [label for column, label in enumerate(labels) if label and column not in used]
+    is_cut = {label for label in labels if label.rstrip(": ") not in labelled([(label, "-")])}
+    unused = [
+        label for n, label in enumerate(labels) if label and (n not in used or label in is_cut)
+    ]
     if leftovers := [*table.header.unplaced, *unused]:
         yield "; ".join(leftovers)
     stubs = Counter(text.get(0) for text in texts)
@@ -236,7 +231,7 @@ def _rows(table: Table) -> list[_Row]:
 def _wraps(above: _Row, row: _Row, pitch: float, columns: list[Column]) -> bool:
     """Whether a row is only the next line of the cells above it."""
     step = row.band.step_from(above.band)
-    if step > _TIGHT or row.band.bold != above.band.bold and above.is_label:
+    if step > _TIGHT or (row.band.bold != above.band.bold and above.is_label):
         return False
     starts = [spans[0].text for spans in row.cells.values()]
     is_closer = step < 0.88 * pitch

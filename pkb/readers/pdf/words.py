@@ -13,6 +13,7 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 from pkb.readers.pdf import bidi
+from pkb.readers.pdf.drawings import Rendering
 from pkb.readers.pdf.page import Box, Rule, Span
 from pkb.readers.pdf.spelling import STRUCK, UNSTRUCK, struck
 
@@ -44,15 +45,18 @@ class PageText:
     """The text of one page. Every call into pdfium costs, so most words take only two."""
 
     def __init__(self, text_page: pdfium.PdfTextPage) -> None:
+        self._text_page = text_page  # which is closed once nothing refers to it
         self._handle = text_page.raw
         self._text = _characters(text_page)
         self._rect, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self._doubles = [ctypes.c_double() for _ in range(4)]
         self._font = ctypes.create_string_buffer(128)
         self._strokes: list[Rule] = []
+        self._verdicts: dict[Rule, bool] = {}  # whether each stroke strikes out what it crosses
         self.slanted: list[Slanted] = []
         self.quarters = 0
         self.quarters = self._main_direction()  # the clockwise turns that set the text upright
+        self._rendering = Rendering(text_page.page, self.quarters)
 
     @property
     def is_legible(self) -> bool:
@@ -62,6 +66,7 @@ class PageText:
     def words(self, rules: Sequence[Rule], strike_outs: Sequence[Rule]) -> list[Span]:
         """The upright words, cut wherever their type changes. The rest go to `slanted`."""
         self._strokes = sorted([*rules, *strike_outs])
+        self._verdicts = dict.fromkeys(strike_outs, True)
         lines = [match.span() for match in _LINE.finditer(self._text)]
         words: list[Span] = []
         for has_rtl, group in groupby(lines, lambda line: bool(bidi.RTL.search(self._text, *line))):
@@ -153,14 +158,20 @@ class PageText:
         self.slanted.append(Slanted(word, style.size, style.angle))
 
     def _strokes_through(self, baseline: float, size: float) -> list[Rule]:
-        """The rules at mid-letter height that begin and end at text, as a grid's lines do not."""
+        """The lines that strike out text on this baseline."""
         low = bisect(self._strokes, (baseline + 0.15 * size,))
-        high = bisect(self._strokes, (baseline + 0.55 * size,), low)
-        return [rule for rule in self._strokes[low:high] if self._ends_at_text(rule, size)]
+        strokes = self._strokes[low : bisect(self._strokes, (baseline + 0.55 * size,), low)]
+        for rule in strokes:
+            if rule not in self._verdicts:
+                self._verdicts[rule] = self._is_over_text(rule, size) and self._rendering.shows(
+                    rule
+                )
+        return [rule for rule in strokes if self._verdicts[rule]]
 
-    def _ends_at_text(self, rule: Rule, size: float) -> bool:
+    def _is_over_text(self, rule: Rule, size: float) -> bool:
+        """Whether it begins and ends at text, as the lines of a chart's grid do not."""
         slack = size + 0.15 * (rule.right - rule.left)  # a whole row may be struck, to its borders
-        reach = (size / 2, 2 * slack) if self.quarters % 2 else (2 * slack, size / 2)
+        reach = (size, 2 * slack) if self.quarters % 2 else (2 * slack, size)
         ends = (
             Box(x, rule.y, x, rule.y).turned(-self.quarters % 4) for x in (rule.left, rule.right)
         )

@@ -21,7 +21,7 @@ _NUMBER = r"[$€£]?0+(?:[.,:/٫٬-]0+)*%?"
 _LTR_RUN = regex.compile(rf"(?:{_NUMBER})?L(?:[^R]*[L0])?|{_NUMBER}")
 _RTL_RUN = regex.compile(r"R(?:[^L]*R)?")
 _FIXED_LIGATURES = {"".join(sorted(text)): text for text in ("لا", "لأ", "لإ", "لآ", "لله", "الله")}
-_BRACKETS = ("()", "[]", "{}", "«»")
+_BRACKETS = {"(": ")", "[": "]", "{": "}", "«": "»"}
 _GAP = 1.2  # in ems; wider than any space between words
 
 
@@ -120,7 +120,7 @@ def _reading_order(shapes: list[str], rtl: bool) -> str:
 
 def _with_brackets_facing_in(text: str) -> str:
     """A file may name a mirrored bracket by its shape or by its meaning; the spaces tell which."""
-    for opening, closing in _BRACKETS:
+    for opening, closing in _BRACKETS.items():
         either = f"[{regex.escape(opening + closing)}]"
         text = regex.sub(rf"(?<!\S){either}(?=\w)", opening, text)
         text = regex.sub(rf"(?<=\S){either}(?![^\s.,:;!?،؛؟])", closing, text)

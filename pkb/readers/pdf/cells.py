@@ -5,11 +5,14 @@ import re
 from pkb.readers.pdf.spelling import unmarked
 
 CURRENCY = "$€£¥₹"
-_NOTE = r"(?: ?(?:[*†‡]+|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾,]+|\([a-z]\)|\^[a-z]))*"
+_NOTE = r"(?: ?(?:[*†‡]++|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾,]++|\([a-z]\)|\^[a-z]))*"
 _NUMBER = r"[.,]?[0-9][0-9.,' ]{0,24}"
+_CODE = "(?:USD|EUR|GBP|CHF)"
+# Ordinals and lengths of time more often head a column than fill one.
+_UNIT = rf"(?!(?:st|nd|rd|th)$|year|month|week|day)(?:[a-zµ°][a-zL/²³]{{0,7}}|[KMB]|°C|{_CODE})"
 _FIGURE = re.compile(
-    rf"[(+−–<>~≈±{CURRENCY} -]{{0,5}}{_NUMBER}(?:[)%x×{CURRENCY} ]|pts?|bps){{0,4}}"
-    rf"(?:± ?{_NUMBER}|\({_NUMBER}%?\))?{_NOTE}"
+    rf"(?!(?:19|20)\d\d ?[a-z])(?:{_CODE} ?)?[(+−–<>~≈±{CURRENCY} -]{{0,5}}{_NUMBER}(?:{_UNIT})?"
+    rf"[)%×{CURRENCY} ]{{0,4}}(?:± ?{_NUMBER}|\({_NUMBER}%?\))?{_NOTE}"
 )
 _NIL = re.compile(rf"[{CURRENCY} ]*(?:[—–−-]{{1,3}}|N/?[AM]|n/?[am]|n\.[am]\.|\*{{1,2}})[ %]*")
 _YEAR = re.compile(rf"((?:19|20)\d\d){_NOTE}")
@@ -30,7 +33,7 @@ CAPTION = re.compile(r"(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabla|Tabella|表) ?
 
 
 def is_figure(text: str) -> bool:
-    """Whether it is a number, with any sign, currency or mark, or stands in for one."""
+    """Whether it is a number, with any sign, currency, unit or mark, or stands in for one."""
     text = unmarked(text)
     return bool(_FIGURE.fullmatch(text) or _NIL.fullmatch(text))
 
@@ -50,3 +53,9 @@ def is_caption(text: str) -> bool:
     """Whether it opens as "Table 2: Fees" or "Figure 1." does, and "Table 2 shows" does not."""
     number = CAPTION.match(text) or FIGURE_CAPTION.match(text)
     return number is not None and not text[number.end() :].lstrip("0123456789. ")[:1].islower()
+
+
+def is_date(text: str) -> bool:
+    """Whether it is no more than a year, a date or a period."""
+    is_period = PERIOD.match(text) and HAS_YEAR.search(text[-6:]) and len(text) < 50
+    return bool(is_period or year(text.rstrip(":")))

@@ -22,7 +22,7 @@ _ROMAN = {"i": 1, "v": 5, "x": 10}
 
 
 def removed(pages: Sequence[Page], body: Body) -> list[Page]:
-    """The pages without their furniture."""
+    """The pages without their furniture. In a file with no labels, printed numbers become them."""
     dropped = {line for page in pages for line in _watermarks(page, body.size)}
     edges = [
         (page, line)
@@ -30,13 +30,16 @@ def removed(pages: Sequence[Page], body: Body) -> list[Page]:
         for line in _edge_lines(page, [line for line in page.lines if line not in dropped], body)
         if line.size < 1.3 * body.size or is_page_number(line.text)
     ]
-    dropped.update(_page_numbers(edges), _numbered_heads(edges, body.size))
+    numbers = list(_page_numbers(edges))
+    dropped.update(*numbers, _numbered_heads(edges, body.size))
+    printed = {} if any(page.label for page in pages) else _labels(numbers)
     repeated = list(_repeated(edges, 2 if len(pages) < 7 else 3))
     dropped.update(_outside_the_body(repeated, pages, dropped))
     asides = Counter(text for page in pages for text in set(page.asides))
     return [
         replace(
             page,
+            label=printed.get(page.number, page.label),
             lines=[line for line in page.lines if line not in dropped],
             asides=[text for text in page.asides if asides[text] <= max(1, len(pages) / 2)],
         )
@@ -70,7 +73,7 @@ def _edge_lines(page: Page, lines: list[Line], body: Body) -> set[Line]:
                 break
             gap = abs(outer.baseline - inner.baseline) / min(outer.size, inner.size)
             is_outside = _depth(page, outer) < _MARGIN / 2 and outer.size < inner.size
-            if gap > min(1.8, 1.2 * body.leading) or is_outside or is_page_number(outer.text):
+            if gap > 1.2 * body.leading or is_outside or is_page_number(outer.text):
                 found.update(inwards[:count])
     return found
 
@@ -92,8 +95,8 @@ def _depth(page: Page, line: Line) -> float:
     return min(line.baseline - box.bottom, box.top - line.baseline) / max(box.top - box.bottom, 1)
 
 
-def _page_numbers(edges: list[tuple[Page, Line]]) -> Iterator[Line]:
-    """The lines that are only a page's number. A lone figure that is not one stays."""
+def _page_numbers(edges: list[tuple[Page, Line]]) -> Iterator[list[Line]]:
+    """Each series of lines that are only a page's number. A lone figure that is not one stays."""
     series: dict[int, list[Line]] = defaultdict(list)
     for page, line in edges:
         number = _NUMBER.search(line.text)
@@ -105,9 +108,19 @@ def _page_numbers(edges: list[tuple[Page, Line]]) -> Iterator[Line]:
         is_alone = _depth(page, line) < 0.1 and min(gaps, default=0) > 2.5 * line.size
         is_own = not offset or line.text == page.label or (is_alone and len(number[0]) < 4)
         if gaps and is_own:
-            yield line
+            yield [line]
     for lines in series.values():
-        yield from _with_neighbours(lines, 2)
+        yield _with_neighbours(lines, 2)
+
+
+def _labels(numbers: list[list[Line]]) -> dict[int, str]:
+    """The printed number of each page that is in a sure series, where it is not the page's own."""
+    labels = {}
+    for line in (line for series in numbers if len(series) > 2 for line in series):
+        printed = _LETTERED.fullmatch(line.text) or _NUMBER.search(line.text)
+        if printed and printed[0] != str(line.page):
+            labels[line.page] = printed[0]
+    return labels
 
 
 def _numbered_heads(edges: list[tuple[Page, Line]], body_size: float) -> Iterator[Line]:

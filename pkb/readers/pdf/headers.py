@@ -54,7 +54,7 @@ def header_length(bands: Sequence[Band], first_value: float | None) -> int:
     if not below or any(span.text.endswith(":") for span in first.spans[:-1]):
         return 0
     stands_out = first.bold and not all(band.bold for band in below)
-    has_no_stub = first.left > max(band.spans[0].right for band in below[-3:])
+    has_no_stub = first.left > min(band.spans[0].right for band in below) + first.size
     is_pair = all(
         len({span.left // 20 for span in band.values}) == 1
         for band in [first, *below]
@@ -66,7 +66,7 @@ def header_length(bands: Sequence[Band], first_value: float | None) -> int:
     count = _rows_over_figures(bands, first_value)
     if not count:
         has_money = any(cells.MONEY.search(span.text) for span in first.spans)
-        return int(stands_out and not has_money and not is_pair)
+        return int((stands_out or has_no_stub) and not has_money and not is_pair)
     if is_pair and not (stands_out or has_no_stub or _names_a_period(bands[count - 1])):
         return 0  # labels and their values
     return count
@@ -74,7 +74,10 @@ def header_length(bands: Sequence[Band], first_value: float | None) -> int:
 
 def _rows_over_figures(bands: Sequence[Band], first_value: float) -> int:
     def is_above_figures(band: Band) -> bool:
-        return not any(cells.is_amount(span.text) for span in band.values or band.spans)
+        texts = [span.text for span in band.values or band.spans]
+        counts = [t for t in texts if t[0].isdigit() and not cells.HAS_YEAR.search(t)]
+        is_row = band is not bands[0] and band.left < bands[0].left - band.size
+        return not any(map(cells.is_amount, texts)) and not (is_row and len(counts) == len(texts))
 
     count = 0
     for index, band in enumerate(takewhile(is_above_figures, bands[:_MAX_ROWS])):

@@ -11,6 +11,7 @@ from pkb.readers.pdf import cells, roles
 from pkb.readers.pdf.page import Bookmark, Line, Page, same_size
 from pkb.readers.pdf.paragraphs import Body, Paragraph
 from pkb.readers.pdf.tables import Table
+from pkb.readers.reflow import BULLET
 
 _LARGE = 1.15  # times the size of the body
 _MAX_LENGTH = 200
@@ -71,7 +72,12 @@ def _key(text: str) -> str:
 
 def looks_like_heading(paragraph: Paragraph, body: Body) -> bool:
     text, lines = paragraph.text, paragraph.lines
-    if len(text) > _MAX_LENGTH or paragraph.role or sum(map(str.isalpha, text)) < 2:
+    if (
+        len(text) > _MAX_LENGTH
+        or paragraph.role
+        or BULLET.match(text)
+        or sum(map(str.isalpha, text)) < 2
+    ):
         return False
     if roles.is_named_section(text):
         return True

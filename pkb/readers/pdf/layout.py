@@ -11,6 +11,7 @@ from pkb.content import Block, BlockKind, Locator
 from pkb.readers.pdf import captions, cells, headings, roles, tables
 from pkb.readers.pdf.page import Bookmark, Line, Page, same_size
 from pkb.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of, right_margins, was_cut
+from pkb.readers.pdf.rows import row_texts
 from pkb.readers.pdf.spelling import STRUCK, UNSTRUCK, Joiner, spelled_out
 from pkb.readers.pdf.tables import Table
 from pkb.readers.reflow import BULLET
@@ -63,9 +64,9 @@ class Layout:
         ):
             lines = list(group)
             if entry:
-                yield Paragraph(lines, is_heading=True, depth=entry.depth)
+                yield Paragraph(lines, self._joiner, is_heading=True, depth=entry.depth)
             elif is_contents:
-                yield from (Paragraph([line], role="contents") for line in lines)
+                yield from (Paragraph([line], self._joiner, role="contents") for line in lines)
             else:
                 yield from self._prose_and_tables(lines, page)
 
@@ -76,7 +77,7 @@ class Layout:
             if isinstance(item, Line):
                 prose.append(item)
                 continue
-            for paragraph in paragraphs_of(prose, margins, self._body):
+            for paragraph in paragraphs_of(prose, margins, self._body, self._joiner):
                 paragraph.is_heading = headings.looks_like_heading(paragraph, self._body)
                 yield paragraph
             prose = []
@@ -96,7 +97,7 @@ class Layout:
         locator = self._locator(table.page, table.headings, table.first_line.ocr)
         yield from (Block(spelled_out(note), "prose", locator) for note in table.header.notes)
         locator = replace(locator, table=table.number, caption=spelled_out(table.caption))
-        for text in tables.row_texts(table, self._joiner):
+        for text in row_texts(table, self._joiner):
             self._rows[table.number] += 1
             yield Block(spelled_out(text), "row", replace(locator, row=self._rows[table.number]))
 
@@ -114,7 +115,7 @@ class Layout:
         for number, lines in groupby(paragraph.lines, lambda line: line.page):
             text = join([line.marked_text for line in lines])
             if not texts:
-                texts = [_without_bullet(text)]
+                texts = [text if paragraph.is_heading else _without_bullet(text)]
             elif end := _first_sentence_end(text):
                 yield page, join([*texts, text[:end].strip()])
                 texts, page = [text[end:]], number
@@ -142,8 +143,7 @@ def _mended(parts: list[Part]) -> list[Part]:
     mended: list[Part] = []
     for part in parts:
         if isinstance(part, Paragraph) and (earlier := _first_half(part, mended)):
-            earlier.lines += part.lines
-            earlier.runs_on = part.runs_on
+            earlier.extend(part)
         else:
             mended.append(part)
     return mended

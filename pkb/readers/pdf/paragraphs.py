@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from pkb.content import Role
 from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Line, Page, same_size
+from pkb.readers.pdf.spelling import Joiner, spelled_out
 from pkb.readers.reflow import BULLET, NUMBERED, are_fields, ends_sentence
 
 _FOOTNOTE = re.compile(r"⁽?[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾? ?\w{2}")
@@ -17,16 +19,21 @@ _FOOTNOTE = re.compile(r"⁽?[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾? ?\w{2}")
 @dataclass(eq=False)
 class Paragraph:
     lines: list[Line]
+    joiner: Joiner
     runs_on: bool = False  # its last line reaches the margin
     is_heading: bool = False
     depth: int | None = None  # of its entry in the document's outline
     role: Role = ""
     headings: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def text(self) -> str:
-        """The text roughly, to judge it by."""
-        return " ".join([line.text for line in self.lines])
+        return spelled_out(self.joiner.join([line.marked_text for line in self.lines]))
+
+    def extend(self, rest: "Paragraph") -> None:
+        self.lines += rest.lines
+        self.runs_on = rest.runs_on
+        vars(self).pop("text", None)
 
     @property
     def page(self) -> int:
@@ -67,7 +74,9 @@ def right_margins(lines: list[Line]) -> dict[Line, float]:
     }
 
 
-def paragraphs_of(lines: list[Line], margins: dict[Line, float], body: Body) -> Iterator[Paragraph]:
+def paragraphs_of(
+    lines: list[Line], margins: dict[Line, float], body: Body, joiner: Joiner
+) -> Iterator[Paragraph]:
     """Consecutive lines of one page as paragraphs."""
     start = 0
     for index, line in enumerate(lines):
@@ -76,7 +85,7 @@ def paragraphs_of(lines: list[Line], margins: dict[Line, float], body: Body) -> 
         if following and _continues(line, following, margin, body):
             continue
         runs_on = len(line.text) > 25 and line.right > margin - 5 * line.size
-        yield Paragraph(lines[start : index + 1], runs_on)
+        yield Paragraph(lines[start : index + 1], joiner, runs_on)
         start = index + 1
 
 

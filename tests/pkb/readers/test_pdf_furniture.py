@@ -86,7 +86,7 @@ def test_numbers_on_every_fifth_line_are_dropped():
 def test_the_numbers_of_a_list_or_a_table_are_kept():
     items = [(str(n), "keep the garden and all of its paths in good order;") for n in range(1, 6)]
     assert texts(read(grid(*items, columns=(72, 100)))) == [" ".join(item) for item in items]
-    years = [(str(year), "carp were stocked", "12") for year in range(2019, 2024)]
+    years = [(str(year), "carp stocked", "12") for year in range(2019, 2024)]
     assert texts(read(grid(*years))) == ["; ".join(row) for row in years]
 
 
@@ -102,3 +102,16 @@ def test_small_text_at_an_angle_is_kept_out_of_the_sentence_but_not_lost():
     label = "BT /F 9 Tf 0 1 -1 0 40 500 Tm (Newts a hectare) Tj ET"
     page = [*lines(*PROSE[:3]), label, *lines(*PROSE[3:], top=664)]
     assert texts(read(page)) == [" ".join(PROSE), "Newts a hectare"]
+
+
+def test_printed_numbers_label_the_pages_of_a_file_that_has_no_labels():
+    content = read(*[[(300, 40, 10, str(n + 40)), *BODY] for n in (1, 2, 3)])
+    assert content.blocks[-1].locator.place == "p. 43 (PDF page 3)"
+
+
+def test_a_transcript_loses_its_line_numbers_and_none_of_its_lines():
+    said = ["Q. Did you open the sluice, or did you see", "anybody else who did?", "A. No."] * 8
+    page = grid(
+        *[(str(n), text) for n, text in enumerate(said, 1)], columns=(60, 90), top=750, step=24
+    )
+    assert " ".join(texts(read(page, page))) == " ".join(said * 2)

@@ -163,3 +163,27 @@ def test_two_short_columns_of_prose_are_no_table():
     left = ("The survey covered eleven ponds in", "the valley, and each of them was")
     right = ("visited at dusk by two observers in", "the spring.")
     assert texts(read(lines(*left) + lines(*right, x=320))) == [" ".join(left + right)]
+
+
+def test_figures_with_units_are_not_taken_for_more_header():
+    table = [("", "FY22", "FY23"), ("Sales", "1.2m", "1.4m"), ("Rent", "12 euros", "14 euros")]
+    assert texts(read(grid(*table))) == [
+        "Sales; FY22: 1.2m; FY23: 1.4m",
+        "Rent; FY22: 12 euros; FY23: 14 euros",
+    ]
+
+
+def test_counts_that_look_like_years_are_not_taken_for_a_header():
+    table = [("Year", "Newts", "Carp"), ("2020", "40", "3"), ("2021", "2000", "1999")]
+    assert texts(read(grid(*table)))[-1] == "Year: 2021; Newts: 2000; Carp: 1999"
+
+
+def test_a_totals_label_is_not_put_under_the_header_above_it():
+    table = [("Item", "Count", "Price", "Sum"), ("Net", "2", "5", "10"), ("", "", "Due", "10")]
+    assert texts(read(grid(*table)))[-1] == "Due; Sum: 10"
+
+
+def test_rows_under_a_date_carry_it():
+    table = [("", "Cost", "Value"), ("June 30, 2023",), ("Bonds", "1", "2")]
+    table += [("June 30, 2022",), ("Bills", "3", "4")]
+    assert texts(read(grid(*table)))[-1] == "June 30, 2022: Bills; Cost: 3; Value: 4"

@@ -204,7 +204,7 @@ def main() -> None:
             measure(path, tally)
         lines += report(name, tally)
         faults += tally.faults
-    lines += growth(paths[4])
+    lines += growth(sorted(paths, key=lambda path: path.stat().st_size)[len(paths) // 2])
     print("## Reading financial statements\n")
     print(table(["Filings", "Measure", "Quoth", "Target", "Verdict"], lines))
     if arguments.faults:

@@ -1,6 +1,7 @@
 """An open PDF. Every use of pdfium passes through here."""
 
 import atexit
+import logging
 import re
 import threading
 from contextlib import closing
@@ -27,6 +28,8 @@ from pkb.readers.pdf.words import PageText, Slanted
 _LOCK = threading.RLock()
 # pypdfium2 unloads the library at exit, which would crash a thread that is still inside it.
 atexit.register(_LOCK.acquire)
+# It warns of XFA forms and of outlines that loop, and both are read all the same.
+logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
 _PLACEHOLDER = re.compile(r"\(?(?:anonymous|unknown|unspecified)\)?", re.IGNORECASE)
 _FEW_WORDS = 60  # a page with no more may be a scan with a stamp on it
@@ -110,10 +113,7 @@ def _open(source: bytes | Path) -> pdfium.PdfDocument:
     if len(pdf) > MAX_PDF_PAGES:
         pdf.close()
         raise Unreadable(f"it has more than {MAX_PDF_PAGES:,} pages")
-    if pdf.get_formtype() != raw.FORMTYPE_NONE:
-        # `init_forms` would log a warning for each XFA form, whose fields are read all the same.
-        pdf.get_formtype = lambda: raw.FORMTYPE_ACRO_FORM
-        pdf.init_forms()
+    pdf.init_forms()
     return pdf
 
 

@@ -23,7 +23,7 @@ _ROMAN = {"i": 1, "v": 5, "x": 10}
 
 def removed(pages: Sequence[Page], body: Body) -> list[Page]:
     """The pages without their furniture. In a file with no labels, printed numbers become them."""
-    dropped = {line for page in pages for line in _watermarks(page, body.size)}
+    dropped = set(_watermarks(pages, body.size))
     edges = [
         (page, line)
         for page in pages
@@ -47,19 +47,20 @@ def removed(pages: Sequence[Page], body: Body) -> list[Page]:
     ]
 
 
-def _watermarks(page: Page, body_size: float) -> Iterator[Line]:
-    """Large words that are printed across lines of smaller text."""
-    for line in page.lines:
-        if line.size > 2.5 * body_size and 2 < len(line.text) < 60:
-            beneath = (
-                other
-                for other in page.lines
-                if other.size < line.size / 2
-                and 0 < other.baseline - line.baseline < 0.6 * line.size
-                and overlap(other, line) > line.size
-            )
-            if any(beneath):
-                yield line
+def _watermarks(pages: Sequence[Page], body_size: float) -> Iterator[Line]:
+    """Large words that are printed across smaller text, and the same words on other pages."""
+    large = [(page, line) for page in pages for line in page.lines if line.size > 2.5 * body_size]
+    marks = {(line.text, line.size) for page, line in large if _is_overprinted(line, page)}
+    return (line for _, line in large if (line.text, line.size) in marks)
+
+
+def _is_overprinted(line: Line, page: Page) -> bool:
+    return 2 < len(line.text) < 60 and any(
+        other.size < line.size / 2
+        and 0 < other.baseline - line.baseline < 0.6 * line.size
+        and overlap(other, line) > line.size
+        for other in page.lines
+    )
 
 
 def _edge_lines(page: Page, lines: list[Line], body: Body) -> set[Line]:

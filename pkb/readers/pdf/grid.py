@@ -11,7 +11,7 @@ from pkb.readers.reflow import ends_sentence
 
 _MAX_BAND = 40  # lines; more are columns of prose
 _MAX_LABELS = 4  # lines in a row of a table that have no second cell
-_MAX_COLUMNS = 60
+_MAX_CELLS = 80  # in a row, counting each line of a cell
 
 
 @dataclass(eq=False)
@@ -27,6 +27,8 @@ class Band:
     @cached_property
     def values(self) -> list[Span]:
         """What stands to the right of its first cell."""
+        if len(self.spans) > _MAX_CELLS:
+            return []
         first = min(self.spans, key=lambda span: span.left)
         return [span for span in self.spans if span.left >= first.right]
 
@@ -131,20 +133,15 @@ def _is_next_cell(line: Line, beside: list[Line], groups: list[list[Line]]) -> b
 
 def regions(bands: list[Band]) -> Iterator[tuple[int, int]]:
     """The start and end of each run of bands that may be a table."""
-    start = last = None
-    for index, band in enumerate(bands):
-        if not band.values:
-            continue
-        if (
-            start is not None
-            and last is not None
-            and not _extends(bands[start : last + 1][-6:], bands[last + 1 : index], band)
-        ):
+    rows = [index for index, band in enumerate(bands) if band.values]
+    start = rows[0] if rows else 0
+    for last, index in pairwise(rows):
+        recent = bands[max(start, last - 5) : last + 1]
+        if not _extends(recent, bands[last + 1 : index], bands[index]):
             yield start, last + 1
-            start = None
-        start, last = index if start is None else start, index
-    if start is not None and last is not None:
-        yield start, last + 1
+            start = index
+    if rows:
+        yield start, rows[-1] + 1
 
 
 def _extends(rows: list[Band], between: list[Band], band: Band) -> bool:
@@ -203,29 +200,21 @@ def _aligned(one: Span, other: Span) -> bool:
 def is_table(bands: Sequence[Band]) -> bool:
     """Whether the gaps form columns, as those in formulas and loosely justified prose do not."""
     rows = [band for band in bands if band.values]
-    if len(rows) < 2 or any(len(row.spans) > _MAX_COLUMNS for row in rows):
+    is_prose = len(rows) == 2 and all(len(row.lines) > 6 for row in rows)
+    if len(rows) < 2 or is_prose or all(map(_is_item, rows)):
         return False
-    if all(_is_item(row) for row in rows):
-        return False
-    if all(len(row.lines) > 6 for row in rows) and len(rows) < 3:
-        return False
-    values = fitting = 0
+    fitting = []
     for index, row in enumerate(rows):
-        near = [
-            s
-            for other in rows[max(index - 3, 0) : index + 4]
-            if other is not row
-            for s in other.spans
-        ]
-        for value in row.values:
-            values += 1
-            is_figure = cells.is_figure(value.text)
-            fitting += any(
-                overlap(value, span) > 0
-                and (is_figure or cells.is_figure(span.text) or _aligned(value, span))
-                for span in near
-            )
-    return fitting > 0.6 * values
+        others = rows[max(index - 3, 0) : index] + rows[index + 1 : index + 4]
+        near = [span for other in others for span in other.spans]
+        fitting += [any(_share_a_column(value, span) for span in near) for value in row.values]
+    return sum(fitting) > 0.6 * len(fitting)
+
+
+def _share_a_column(one: Span, other: Span) -> bool:
+    if overlap(one, other) <= 0:
+        return False
+    return _aligned(one, other) or cells.is_figure(one.text) or cells.is_figure(other.text)
 
 
 def _is_item(row: Band) -> bool:

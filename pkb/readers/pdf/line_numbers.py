@@ -29,7 +29,7 @@ class LineNumbers:
             is_counted = _counts_up(column) and (resumes or len(column) > 2)
             if not is_counted or not _is_clear(column, words):
                 continue
-            if any(_is_prose(lines, column, resumes) for lines in _sides(column, words)):
+            if any(_is_prose(lines, column, words, resumes) for lines in _sides(column, words)):
                 numbers.update(column)
                 self._last = column[-1]
         return [word for word in words if word not in numbers] if numbers else words
@@ -65,17 +65,28 @@ def _is_clear(column: list[Span], words: list[Span]) -> bool:
     return not any(overlap(word, last) > 0 and word not in members for word in level)
 
 
-def _is_prose(lines: list[list[Span]], column: list[Span], resumes: bool) -> bool:
+def _is_prose(
+    lines: list[list[Span]], column: list[Span], words: list[Span], resumes: bool
+) -> bool:
     """Whether the lines beside a column of numbers are running text."""
     if resumes:
         with_cells = sum(bool(_gaps(line)) and not _is_long(line) for line in lines)
         return any(lines) and with_cells < len(lines) / 2
-    wrapped = sum(_is_wrapped(line) and _goes_on(after) for line, after in pairwise(lines))
     if int(column[-1].text) - int(column[0].text) > 1.5 * len(column):
         # Only some lines are numbered. A chart's axis has no prose level with each number.
-        return all(lines) and wrapped > 0
+        return all(lines) and any(map(_is_wrapped, lines)) and any(map(_goes_on, lines))
+    wrapped = sum(
+        _is_wrapped(line) and _goes_on(after) and _are_adjacent(line[0], after[0], words)
+        for line, after in pairwise(lines)
+    )
     is_transcript = column[0].text == "1" and len(column) >= _FULL_PAGE
     return wrapped >= max(2, len(column) * (0.1 if is_transcript else 0.25))
+
+
+def _are_adjacent(upper: Span, lower: Span, words: list[Span]) -> bool:
+    """Whether no line lies between, as one does where the numbers belong to entries."""
+    top, bottom = upper.baseline - 0.8 * upper.size, lower.baseline + 0.8 * lower.size
+    return not any(bottom < word.baseline < top and overlap(word, upper) > 0 for word in words)
 
 
 def _sides(column: list[Span], words: list[Span]) -> tuple[list[list[Span]], list[list[Span]]]:

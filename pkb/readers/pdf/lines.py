@@ -121,7 +121,7 @@ def _with_late_words(rows: list[list[Span]]) -> list[list[Span]]:
     kept = []
     for has_host, group in groupby(zip(rows, hosts, strict=True), lambda pair: bool(pair[1])):
         pairs = list(group)
-        is_column = has_host and sum(_is_cell(*pair) for pair in pairs) >= max(2, len(pairs) / 2)
+        is_column = has_host and _is_column(pairs)
         for row, host in pairs:
             if host and (_completes(row, host) or (is_column and _is_level(row[0], host[-1]))):
                 moved[id(row)] = target = moved.get(id(host), host)
@@ -132,10 +132,12 @@ def _with_late_words(rows: list[list[Span]]) -> list[list[Span]]:
     return kept
 
 
-def _is_cell(row: list[Span], host: list[Span] | None) -> bool:
-    """Whether a row is one figure, beside what is no line of prose."""
-    is_figure = cells.is_figure("".join(word.text for word in row))
-    return is_figure and sum(word.text.isalpha() for word in host or ()) < 8
+def _is_column(pairs: list[tuple[list[Span], list[Span] | None]]) -> bool:
+    """Whether rows that are each level with an earlier one are a column of a table's figures."""
+    hosts = [host for row, host in pairs if cells.is_figure("".join(word.text for word in row))]
+    # A few figures of a chart may happen to be level with the prose of another column.
+    labels = [host for host in hosts if sum(word.text.isalpha() for word in host or ()) < 8]
+    return len(hosts) >= len(pairs) / 2 and (len(labels) > 1 or len(hosts) > 3)
 
 
 def _fits(row: list[Span], host: list[Span]) -> bool:

@@ -47,9 +47,8 @@ def row_texts(table: Table, joiner: Joiner) -> Iterator[str]:
             yield text[0]
             continue
         if context:
-            text = (
-                {**text, 0: labelled([(context, text[0])])} if 0 in text else {0: context, **text}
-            )
+            stub = labelled([(context, text.pop(0))]) if 0 in text else context
+            text = {0: stub, **text}
         if not any(labels):
             yield _unlabelled(text, len(table.columns))
             continue

@@ -95,7 +95,8 @@ def test_a_watermark_is_not_in_the_text():
     assert "potest, si aliquod aeternum" in text
     assert "DRAFT" not in text
     level = [*lines(*PROSE[:3]), (100, 655, 60, "SAMPLE"), *lines(*PROSE[3:], top=664)]
-    assert texts(read(level)) == [" ".join(PROSE)]
+    short = [*lines("The end.", top=750), (100, 655, 60, "SAMPLE")]
+    assert texts(read(level, short)) == [" ".join(PROSE), "The end."]
 
 
 def test_small_text_at_an_angle_is_kept_out_of_the_sentence_but_not_lost():
@@ -115,3 +116,13 @@ def test_a_transcript_loses_its_line_numbers_and_none_of_its_lines():
         *[(str(n), text) for n, text in enumerate(said, 1)], columns=(60, 90), top=750, step=24
     )
     assert " ".join(texts(read(page, page))) == " ".join(said * 2)
+
+
+def test_page_numbers_beside_an_index_are_not_taken_for_line_numbers():
+    page, top = [], 700
+    for number in range(43, 49):
+        entry = PROSE[:2] if number % 3 else PROSE[:1]
+        page += [*lines(*entry, top=top), (520, top - 12 * (len(entry) - 1), 10, str(number))]
+        top -= 12 * len(entry) + 8
+    text = " ".join(texts(read(page)))
+    assert all(str(number) in text for number in range(43, 49))

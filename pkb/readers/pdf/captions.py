@@ -130,7 +130,7 @@ def _caption_above(above: list[Paragraph]) -> list[str]:
     subtitles = [p.text for p in takewhile(is_subtitle, reversed(above))][::-1]
     notes = list(filter(_is_note, subtitles))
     if len(subtitles) == len(above):
-        return notes or subtitles[-1:]
+        return notes or [text for text in subtitles[-1:] if ": " not in text]
     title = above[-len(subtitles) - 1]
     if title.is_heading or _is_numbered_caption(title.text):
         return [title.text, *(subtitles if not title.is_heading else notes)]

@@ -5,14 +5,14 @@ import re
 from pkb.readers.pdf.spelling import unmarked
 
 CURRENCY = "$€£¥₹"
-_NOTE = r"(?: ?(?:[*†‡]++|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾,]++|\([a-z]\)|\^[a-z]))*"
+_NOTE = r"(?: ?(?:[*†‡]++|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾,]++|\([a-z1-9]\)|\^[a-z]))*"
 _NUMBER = r"[.,]?[0-9][0-9.,' ]{0,24}"
 _CODE = "(?:USD|EUR|GBP|CHF)"
 # Ordinals and lengths of time more often head a column than fill one.
 _UNIT = rf"(?!(?:st|nd|rd|th)$|year|month|week|day)(?:[a-zµ°][a-zL/²³]{{0,7}}|[KMB]|°C|{_CODE})"
 _FIGURE = re.compile(
     rf"(?!(?:19|20)\d\d ?[a-z])(?:{_CODE} ?)?[(+−–<>~≈±{CURRENCY} -]{{0,5}}{_NUMBER}(?:{_UNIT})?"
-    rf"[)%×{CURRENCY} ]{{0,4}}(?:± ?{_NUMBER}|\({_NUMBER}%?\))?{_NOTE}"
+    rf"[)%×{CURRENCY} ]{{0,4}}(?:± ?{_NUMBER}|\([\d.,;%–− to-]+\))?{_NOTE}"
 )
 _NIL = re.compile(rf"[{CURRENCY} ]*(?:[—–−-]{{1,3}}|N/?[AM]|n/?[am]|n\.[am]\.|\*{{1,2}})[ %]*")
 _YEAR = re.compile(rf"((?:19|20)\d\d){_NOTE}")

@@ -36,12 +36,15 @@ def removed(pages: Sequence[Page], body: Body) -> list[Page]:
     repeated = list(_repeated(edges, 2 if len(pages) < 7 else 3))
     dropped.update(_outside_the_body(repeated, pages, dropped))
     asides = Counter(text for page in pages for text in set(page.asides))
+    stamps = {text for text, count in asides.items() if count > max(1, len(pages) / 2)}
     return [
         replace(
             page,
             label=printed.get(page.number, page.label),
             lines=[line for line in page.lines if line not in dropped],
-            asides=[text for text in page.asides if asides[text] <= max(1, len(pages) / 2)],
+            asides=[
+                text for text in page.asides if text not in stamps and text != str(page.number)
+            ],
         )
         for page in pages
     ]

@@ -159,7 +159,7 @@ def _extends(rows: list[Band], between: list[Band], band: Band) -> bool:
     fitting = sum(any(_aligned(value, span) for span in spans) for value in band.values)
     if not any(cells.is_amount(span.text) for span in spans):  # a header is often centred
         fitting = sum(
-            any(overlap(value, span) > -value.size for span in rows[-1].values)
+            any(overlap(value, span) > -4 * value.size for span in rows[-1].values)
             for value in band.values
         )
     return fitting >= len(band.values) / 3

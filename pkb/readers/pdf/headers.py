@@ -4,12 +4,12 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from statistics import median
 
 from pkb.readers.pdf import cells
 from pkb.readers.pdf.grid import Band, Column, nearest
-from pkb.readers.pdf.page import Rule, Span, centre, overlap
+from pkb.readers.pdf.page import Extent, Rule, Span, centre, overlap
 from pkb.readers.pdf.spelling import Joiner
 
 _MAX_ROWS = 8
@@ -55,11 +55,7 @@ def header_length(bands: Sequence[Band], first_value: float | None) -> int:
         return 0
     stands_out = first.bold and not all(band.bold for band in below)
     has_no_stub = first.left > min(band.spans[0].right for band in below) + first.size
-    is_pair = all(
-        len({span.left // 20 for span in band.values}) == 1
-        for band in [first, *below]
-        if band.values
-    )
+    is_pair = all(overlap(span, band.values[0]) > 0 for band in bands for span in band.values)
     if first_value is None:
         is_words = all(_WORDS.fullmatch(span.text) for span in first.spans)
         return int(stands_out or (is_words and not is_pair))
@@ -73,27 +69,37 @@ def header_length(bands: Sequence[Band], first_value: float | None) -> int:
 
 
 def _rows_over_figures(bands: Sequence[Band], first_value: float) -> int:
-    def is_above_figures(band: Band) -> bool:
-        texts = [span.text for span in band.values or band.spans]
-        counts = [t for t in texts if t[0].isdigit() and not cells.HAS_YEAR.search(t)]
-        is_row = band is not bands[0] and band.left < bands[0].left - band.size
-        return not any(map(cells.is_amount, texts)) and not (is_row and len(counts) == len(texts))
-
     count = 0
-    for index, band in enumerate(takewhile(is_above_figures, bands[:_MAX_ROWS])):
+    for index, band in enumerate(bands[:_MAX_ROWS]):
+        if any(cells.is_amount(span.text) for span in band.values or band.spans):
+            break
         if heads_figures(band, first_value):
+            if count and not _is_more_header(band, bands[count - 1], bands):
+                break
             count = index + 1
         elif band.values:
             break
     return count
 
 
+def _is_more_header(band: Band, above: Band, table: Sequence[Band]) -> bool:
+    """Whether a band of words under a header is a further level of it, and not the first row."""
+    stub = min(band.spans, key=lambda span: span.left)
+    if band.bold or stub.left > min(other.left for other in table) + 4 * stub.size:
+        return True
+    texts = [span.text for span in band.values]
+    if _is_note(stub.text) or all(cells.year(text) or cells.is_date(text) for text in texts):
+        return True
+    is_wrapped = all(text[0].islower() or text[0] == "(" for text in texts)
+    return not above.bold and (is_wrapped or len(texts) > len(above.spans))
+
+
+def _is_note(text: str) -> bool:
+    return bool(cells.UNITS.search(text) or cells.PERIOD.search(text))
+
+
 def _names_a_period(band: Band) -> bool:
-    text = band.spans[-1].text
-    stub = band.spans[0].text
-    return bool(cells.UNITS.search(stub) or cells.PERIOD.search(stub)) and bool(
-        cells.HAS_YEAR.search(text)
-    )
+    return _is_note(band.spans[0].text) and bool(cells.HAS_YEAR.search(band.spans[-1].text))
 
 
 def header_of(
@@ -101,18 +107,18 @@ def header_of(
 ) -> Header:
     stacks: list[list[Span]] = [[] for _ in columns]
     header = Header([])
-    levels = _levels(bands)
+    levels, wrapped = _levels(bands), _wrapped(bands)
+    values = Column(columns[min(1, len(columns) - 1)].left, columns[-1].right)
     for level in reversed(levels):
-        coverage = _coverage(level, columns, stacks, rules)
+        coverage = _coverage(level, columns, stacks, rules, wrapped)
         if _splits_a_header(coverage, stacks):
             texts = [span.text for level in levels for span in level]
             return Header([""] * len(columns), unplaced=texts)
         for span, covered in zip(level, coverage, strict=True):
-            is_note = cells.UNITS.search(span.text) or cells.PERIOD.search(span.text)
-            is_over_all = len(covered) >= max(2, len(columns) - 1) and not cells.HAS_YEAR.search(
-                span.text
-            )
-            if not covered or (is_note and is_over_all):
+            is_note = _is_note(span.text)
+            is_central = len(level) == 1 and abs(centre(span) - centre(values)) < 2.5 * span.size
+            is_over_all = len(columns) > 2 and (is_central or len(covered) >= len(columns) - 1)
+            if not covered or (is_note and is_over_all and not cells.HAS_YEAR.search(span.text)):
                 (header.notes if is_note else header.unplaced).insert(0, span.text)
             else:
                 for index in covered:
@@ -121,10 +127,20 @@ def header_of(
         joiner.join([span.text for span in stack]) if stack else "" for stack in stacks
     ]
     stub = header.labels[0]
-    if cells.UNITS.search(stub) or cells.PERIOD.search(stub) or stub.startswith("("):
+    if _is_note(stub) or stub.startswith("("):
         header.notes.append(stub)
         header.labels[0] = ""
     return header
+
+
+def _wrapped(bands: Sequence[Band]) -> dict[Span, Span]:
+    """For each line of a cell that has several, its next line."""
+    return {
+        span: below
+        for band in bands
+        for span, below in pairwise(band.spans)
+        if span.baseline > below.baseline and _misalignment(span, below) < 0.3 * span.size
+    }
 
 
 def _splits_a_header(coverage: list[range], stacks: list[list[Span]]) -> bool:
@@ -146,7 +162,11 @@ def _levels(bands: Sequence[Band]) -> list[list[Span]]:
 
 
 def _coverage(
-    level: list[Span], columns: Sequence[Column], stacks: list[list[Span]], rules: Sequence[Rule]
+    level: list[Span],
+    columns: Sequence[Column],
+    stacks: list[list[Span]],
+    rules: Sequence[Rule],
+    wrapped: dict[Span, Span],
 ) -> list[range]:
     """The columns that each span of a level heads, given the headers found beneath it."""
     # A header is often wider than its figures, or centred where they are not.
@@ -157,18 +177,20 @@ def _coverage(
         for column, stack in zip(columns, stacks, strict=True)
     ]
     own = [_beneath(span, room) for span in level]
-    if repeated := _repeated_groups(own, stacks):
+    are_distinct = len({span.text for span in level}) == len(level)
+    if are_distinct and (repeated := _repeated_groups(own, stacks)):
         return repeated
     covered: list[range] = []
     for index, (span, met) in enumerate(zip(level, own, strict=True)):
-        if met and met[0] > 0 and all(stacks[column] for column in met):
+        if rest := [n for n, stack in enumerate(stacks) if wrapped.get(span) in stack[:1]]:
+            met = range(min([rest[0], *met]), max([rest[-1], *met]) + 1)
+        elif met and met[0] > 0 and all(stacks[column] for column in met):
             low = max([1, *(other.stop for other in covered)])
             high = min((other.start for other in own[index + 1 :] if other), default=len(columns))
             free = range(min(low, met.start), max(high, met.stop))
             is_over_spanner = sum(stacks[met[0]][0] in stack for stack in stacks) > 1
-            met = _ruled(span, free, room, rules) or _centred(
-                span, met, free, room, is_over_spanner
-            )
+            ruled = _ruled(span, free, room, rules)
+            met = ruled or _centred(span, met, free, room, is_over_spanner)
         covered.append(met)
     return covered
 
@@ -224,7 +246,7 @@ def _centred(
 
     # A short word in line with one column is the first line of that column's header.
     may_span = is_over_spanner or cells.PERIOD.search(span.text) or cells.HAS_YEAR.search(span.text)
-    if len(met) == 1 and _is_aligned(span, columns[met[0]]) and not may_span:
+    if len(met) == 1 and _misalignment(span, columns[met[0]]) < span.size and not may_span:
         return met
     groups = [
         range(start, stop)
@@ -235,6 +257,7 @@ def _centred(
     return max((group for group in groups if offset(group) < reach), key=len, default=met)
 
 
-def _is_aligned(span: Span, column: Column) -> bool:
-    edges = span.left - column.left, span.right - column.right, centre(span) - centre(column)
-    return min(map(abs, edges)) < span.size
+def _misalignment(one: Extent, other: Extent) -> float:
+    """How far they are from sharing a left edge, a right edge or a centre."""
+    offsets = one.left - other.left, one.right - other.right, centre(one) - centre(other)
+    return min(map(abs, offsets))

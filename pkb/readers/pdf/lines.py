@@ -209,10 +209,13 @@ def _are_cells(word: Span, after: Span, dividers: Sequence[Divider]) -> bool:
         is_at_tab = gap > 0.3 and after.left - divider.x < 0.3
         if divider.bottom < word.baseline + 1 < divider.top and (is_at_tab or not divider.is_tab):
             return True
+    if gap > 0.45 and cells.year(word.text) and not after.text[0].islower():
+        return True  # "Fiscal 2019  Fiscal 2018"
     is_sign = after.text in cells.CURRENCY
     if gap < (0.3 if is_sign else 0.65) or word.text[-1] in ".,":
         return False
-    return cells.is_figure(word.text) and (is_sign or cells.is_figure(after.text))
+    is_end = word.text in _CLOSERS or cells.is_figure(word.text)
+    return is_end and (is_sign or cells.is_figure(after.text))
 
 
 def _without_leader(span: Span) -> Iterator[Span]:

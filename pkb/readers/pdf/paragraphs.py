@@ -101,7 +101,8 @@ def was_cut(earlier: Paragraph, later: Paragraph) -> bool:
         return has_turned or earlier.runs_on
     if cells.is_caption(first.text) or first.bold or max(len(last.spans), len(first.spans)) > 1:
         return False
-    return has_turned and earlier.runs_on and (later.runs_on or ends_sentence(first.text))
+    is_prose = len(later.lines) > 1 or later.runs_on or ends_sentence(first.text)
+    return has_turned and earlier.runs_on and is_prose
 
 
 def _starts_item(text: str) -> bool:

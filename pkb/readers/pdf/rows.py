@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from statistics import median
+from statistics import median_high
 
 from pkb.readers.pdf import cells, grid
 from pkb.readers.pdf.grid import Band, Column
@@ -89,45 +89,30 @@ def _contexts(rows: list[_Row], texts: list[dict[int, str]]) -> Iterator[str]:
 
 def _is_total(row: dict[int, str], first_row: dict[int, str]) -> bool:
     """Whether a row's label, such as "Subtotal", stands in a column of figures."""
-    start = min(row)
-    is_in_figures = start > 0 and cells.is_amount(first_row.get(start, ""))
-    return (
-        is_in_figures
-        and len(row) == 2
-        and row[start][0].isalpha()
-        and not cells.is_figure(row[start])
-    )
+    column, text = next(iter(row.items()))
+    is_in_figures = column > 0 and cells.is_amount(first_row.get(column, ""))
+    return is_in_figures and len(row) == 2 and text[0].isalpha() and not cells.is_figure(text)
 
 
 def _unlabelled(row: dict[int, str], width: int) -> str:
-    values = list(row.values())
-    if len(values) == 2 and (width == 2 or values[0].endswith(":")):
-        return f"{values[0].rstrip(': ')}: {values[1]}"
+    if len(row) == width == 2:
+        return f"{row[0].rstrip(': ')}: {row[1]}"
     # A blank cell keeps its place, so that no figure seems to be in another's column.
-    places = (
-        [row.get(column, "") for column in range(min(row), max(row) + 1)] if 0 in row else values
-    )
-    return (
-        "".join(f"{text} " if text.endswith(":") else f"{text}; " for text in places[:-1])
-        + places[-1]
-    )
+    *texts, last = (row.get(column, "") for column in range(min(row), max(row) + 1))
+    return "".join(f"{text} " if text.endswith(":") else f"{text}; " for text in texts) + last
 
 
 def _rows(table: Table) -> list[_Row]:
     """The body's bands as rows, with the lines of a wrapped cell together."""
-    full = [band for band in table.body if band.values]
     steps = [below.step_from(above) for above, below in pairwise(table.body) if below.values]
-    pitch = (
-        max(median(steps), max(steps) if len(steps) < 4 else 0) if steps and len(full) > 1 else 0
-    )
+    pitch = median_high(steps) if steps else 0  # the usual step from row to row
     rows: list[_Row] = []
     for band in table.body:
         row = _Row(band)
         for span in band.spans:
             is_stub = span.left < table.columns[0].right and not cells.is_figure(span.text)
-            row.cells.setdefault(0 if is_stub else grid.nearest(span, table.columns), []).append(
-                span
-            )
+            column = 0 if is_stub else grid.nearest(span, table.columns)
+            row.cells.setdefault(column, []).append(span)
         if rows and _wraps(rows[-1], row, pitch, table.columns):
             rows[-1].take(row)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 from pkb.readers.pdf import cells, grid
@@ -52,46 +53,43 @@ def separated(lines: list[Line], rules: Sequence[Rule], joiner: Joiner) -> Itera
 
 
 def _between_headers(bands: list[Band], start: int, end: int) -> Iterator[tuple[int, int]]:
-    """A region cut wherever a new header follows a table's rows."""
+    """A region cut wherever a header follows a table's rows, or the blocks of a letterhead."""
     first_value = first_value_of(bands[start:end])
-    last_row = None
-    for index in range(start, end):
-        band = bands[index]
-        if (
-            band.values
-            and last_row is not None
-            and _is_new_header(bands[last_row : index + 2], band, first_value)
+    has_rows = False
+    for last, index in pairwise(n for n in range(start, end) if bands[n].values):
+        above, band = bands[last], bands[index]
+        has_rows = has_rows or _is_data(above, first_value)
+        is_apart = index > last + 1 or band.step_from(above) > 2
+        if _is_new_header(band, above, first_value, is_apart) and (
+            has_rows or _is_letterhead(above, band)
         ):
-            yield (
-                start,
-                last_row + 1 + grid.wrapped_after(bands[last_row], bands[last_row + 1 : index]),
-            )
-            start, last_row = index, None
-        elif band.values and (
-            not band.bold
-            if first_value is None
-            else any(cells.is_amount(s.text) for s in band.values)
-        ):
-            last_row = index
+            yield start, last + 1 + grid.wrapped_after(above, bands[last + 1 : index])
+            start, has_rows = index, False
     yield start, end
 
 
-def _is_new_header(around: list[Band], band: Band, first_value: float | None) -> bool:
-    """`around` runs from the last row of figures to the band after this one."""
+def _is_data(band: Band, first_value: float | None) -> bool:
+    if first_value is None:
+        return not band.bold
+    return any(cells.is_amount(span.text) for span in band.values)
+
+
+def _is_letterhead(above: Band, header: Band) -> bool:
+    """Whether what stands over a header only happens to be in columns, as two addresses do."""
+    starts_alike = abs(above.left - header.left) < 2 * header.size
+    return starts_alike and (header.bold > above.bold or header.step_from(above) > 2)
+
+
+def _is_new_header(band: Band, above: Band, first_value: float | None, is_apart: bool) -> bool:
     if first_value is None:
         return band.bold
-    is_year_by_year = cells.year(band.spans[0].text) and band.left < around[0].spans[0].right
-    if is_year_by_year or not heads_figures(band, first_value):
+    has_stub = band.left <= above.spans[0].right
+    if (has_stub and cells.year(band.spans[0].text)) or not heads_figures(band, first_value):
         return False
-    dated = sum(bool(cells.HAS_YEAR.search(span.text)) for span in band.spans[-2:])
-    has_no_stub = band.left > around[0].spans[0].right
-    is_apart = around[1] is not band or band.step_from(around[0]) > 2
+    if all(cells.HAS_YEAR.search(span.text) for span in band.spans[-2:]):
+        return True
     is_words = len(band.values) > 1 and not any(cells.is_figure(s.text) for s in band.values)
-    return (
-        dated > 1
-        or (band.bold and len(band.values) > 1)
-        or (is_apart and (has_no_stub or is_words))
-    )
+    return (is_words and (band.bold or is_apart)) or (is_apart and not has_stub)
 
 
 def _spanners_above(above: list[Band], table: list[Band]) -> int:
@@ -100,25 +98,21 @@ def _spanners_above(above: list[Band], table: list[Band]) -> int:
     whole = Column(min(row.left for row in rows), max(row.right for row in rows))
     values_left = median(min(span.left for span in row.values) for row in rows)
     size = max(row.size for row in rows)
-    count, below = 0, table[0]
-    for band in reversed(above):
+
+    def is_spanner(band: Band, below: Band) -> bool:
         text = band.lines[0].text
-        is_centred = abs(centre(band) - centre(whole)) < size
-        is_title = (
-            is_centred and band.right - band.left > 8 * size and not cells.PERIOD.search(text)
-        )
+        if cells.CAPTION.match(text) or text.endswith((".", ":")) or band.size > 1.1 * size:
+            return False
+        is_title = abs(centre(band) - centre(whole)) < size and band.right - band.left > 8 * size
+        if is_title and not cells.PERIOD.search(text):
+            return False
         is_over_values = band.left > values_left - 4 * size and band.right < whole.right + 3 * size
-        is_close = 0 < below.step_from(band) < 3 and band.size < 1.1 * size
-        if (
-            is_title
-            or not is_over_values
-            or not is_close
-            or cells.CAPTION.match(text)
-            or text.endswith((".", ":"))
-        ):
-            break
-        count, below = count + 1, band
-    return count
+        return is_over_values and 0 < below.step_from(band) < 3
+
+    upwards = pairwise([table[0], *reversed(above)])
+    return next(
+        (n for n, (below, band) in enumerate(upwards) if not is_spanner(band, below)), len(above)
+    )
 
 
 def _table(bands: list[Band], rules: Sequence[Rule], joiner: Joiner) -> Table:

@@ -187,3 +187,25 @@ def test_rows_under_a_date_carry_it():
     table = [("", "Cost", "Value"), ("June 30, 2023",), ("Bonds", "1", "2")]
     table += [("June 30, 2022",), ("Bills", "3", "4")]
     assert texts(read(grid(*table)))[-1] == "June 30, 2022: Bills; Cost: 3; Value: 4"
+
+
+def test_a_first_row_of_words_is_not_taken_for_more_header():
+    table = [("", "Basic", "Full"), ("Boat", "No", "Yes"), ("Rods", "1", "4"), ("Fee", "$5", "$9")]
+    assert texts(read(grid(*table)))[:2] == [
+        "Boat; Basic: No; Full: Yes",
+        "Rods; Basic: 1; Full: 4",
+    ]
+
+
+def test_the_addresses_above_an_invoices_table_are_not_its_header():
+    addresses = lines("Pond Trust", "Mill Lane", top=640) + lines(
+        "Mara Lind", "York", x=350, top=640
+    )
+    table = grid(("Item", "Count", "Price"), ("Net", "2", "5.00"), ("Rod", "1", "9.00"))
+    assert rows(read(addresses + table))[0] == "Item: Net; Count: 2; Price: 5.00"
+
+
+def test_years_with_marks_head_figures_that_are_not_directly_beneath():
+    header = grid(("", "2023 (1)", "2024"), ("Fees:",), top=628)
+    table = grid(("Rods", "12", "14"), ("Boats", "40", "55"), columns=(72, 305, 395))
+    assert texts(read(header + table))[-1] == "Boats; 2023 (1): 40; 2024: 55"

@@ -158,10 +158,8 @@ def _extends(rows: list[Band], between: list[Band], band: Band) -> bool:
     spans = [span for row in rows if row.values for span in row.spans]
     fitting = sum(any(_aligned(value, span) for span in spans) for value in band.values)
     if not any(cells.is_amount(span.text) for span in spans):  # a header is often centred
-        fitting = sum(
-            any(overlap(value, span) > -4 * value.size for span in rows[-1].values)
-            for value in band.values
-        )
+        heads = [span for span in rows[-1].spans if span.left > band.spans[0].right]
+        fitting = sum(any(overlap(v, head) > -4 * v.size for head in heads) for v in band.values)
     return fitting >= len(band.values) / 3
 
 

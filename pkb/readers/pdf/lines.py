@@ -23,6 +23,7 @@ _ITEM_MARK = re.compile(
     r"[^\w\s$€£¥₹%#—]|o|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\[\w{1,8}\]|⁽?[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾?"
 )
 _CLOSERS = (")", "%", ")%", "%)")
+_SIGNS = (*cells.CURRENCY, *_CLOSERS)
 
 
 def lines_of(
@@ -112,8 +113,7 @@ def _with_late_words(rows: list[list[Span]]) -> list[list[Span]]:
     hosts: list[list[Span] | None] = []
     for row in rows:
         height = row[0].baseline // 6
-        is_short = len(row) <= 6
-        near = (by_height[height + step][-8:] for step in (-1, 0, 1) if is_short)
+        near = (by_height[height + step][-8:] for step in (-1, 0, 1))
         level = [other for rows_there in near for other in rows_there if _fits(row, other)]
         hosts.append(max(level, key=lambda other: other[-1].right, default=None))
         by_height[row[-1].baseline // 6].append(row)
@@ -147,7 +147,11 @@ def _fits(row: list[Span], host: list[Span]) -> bool:
     if max(first.size, last.size) > _MAX_CONTRAST * min(first.size, last.size):
         return False
     is_raised = first.size < 0.9 * last.size and -0.3 < lift < 0.6
-    if not (is_raised or _is_level(first, last)) or row[-1].right < host[0].left - last.size:
+    if not (is_raised or _is_level(first, last)):
+        return False
+    if row[-1].right < host[0].left - last.size:  # only as the label of a row of figures
+        return len(host) > 1 and all(w.text in _SIGNS or cells.is_figure(w.text) for w in host)
+    if len(row) > 6:
         return False
     return all(overlap(word, other) < 0.3 * last.size for word in row for other in host)
 
@@ -209,7 +213,8 @@ def _are_cells(word: Span, after: Span, dividers: Sequence[Divider]) -> bool:
         is_at_tab = gap > 0.3 and after.left - divider.x < 0.3
         if divider.bottom < word.baseline + 1 < divider.top and (is_at_tab or not divider.is_tab):
             return True
-    if gap > 0.45 and cells.year(word.text) and not after.text[0].islower():
+    is_monospaced = abs(gap * word.size - (word.right - word.left) / len(word.text)) < 0.1
+    if gap > 0.45 and cells.year(word.text) and after.text[0].isupper() and not is_monospaced:
         return True  # "Fiscal 2019  Fiscal 2018"
     is_sign = after.text in cells.CURRENCY
     if gap < (0.3 if is_sign else 0.65) or word.text[-1] in ".,":

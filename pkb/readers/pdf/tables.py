@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 
 from pkb.readers.pdf import cells, grid
 from pkb.readers.pdf.grid import Band, Column
@@ -96,7 +95,7 @@ def _spanners_above(above: list[Band], table: list[Band]) -> int:
     """How many of the lines above a table head its columns, as "Year ended 31 May" does."""
     rows = [band for band in table if band.values]
     whole = Column(min(row.left for row in rows), max(row.right for row in rows))
-    values_left = median(min(span.left for span in row.values) for row in rows)
+    values_left = min(span.left for row in rows for span in row.values)
     size = max(row.size for row in rows)
 
     def is_spanner(band: Band, below: Band) -> bool:
@@ -106,7 +105,7 @@ def _spanners_above(above: list[Band], table: list[Band]) -> int:
         is_title = abs(centre(band) - centre(whole)) < size and band.right - band.left > 8 * size
         if is_title and not cells.PERIOD.search(text):
             return False
-        is_over_values = band.left > values_left - 4 * size and band.right < whole.right + 3 * size
+        is_over_values = band.left > values_left - 3 * size and band.right < whole.right + 3 * size
         return is_over_values and 0 < below.step_from(band) < 3
 
     upwards = pairwise([table[0], *reversed(above)])

@@ -209,3 +209,8 @@ def test_years_with_marks_head_figures_that_are_not_directly_beneath():
     header = grid(("", "2023 (1)", "2024"), ("Fees:",), top=628)
     table = grid(("Rods", "12", "14"), ("Boats", "40", "55"), columns=(72, 305, 395))
     assert texts(read(header + table))[-1] == "Boats; 2023 (1): 40; 2024: 55"
+
+
+def test_labels_that_were_written_after_their_figures_stand_before_them():
+    page = grid(("", "2023", "2024"), ("Rods", "12", "14"), ("Boats", "40", "55"))
+    assert texts(read(sorted(page, key=lambda item: item[0] == 72))) == texts(read(page))

@@ -75,6 +75,8 @@ def _goes_on(table: Table, previous: Table, between: list[Paragraph]) -> bool:
     is_repeated = table.page > previous.page and table.header.labels == previous.header.labels
     if (table.head or any(table.header.labels)) and not is_repeated:
         return False
+    if first_value_of(table.body) is None and first_value_of(previous.body) is not None:
+        return False
     if table.header.notes and table.header.notes != previous.header.notes:
         return False
     if any(_CONTINUED.search(p.text) for p in between if p.page == table.page > previous.page):
@@ -91,7 +93,7 @@ def _is_label(paragraph: Paragraph, table: Table) -> bool:
     if paragraph.is_heading or cells.CAPTION.match(text) or ends_sentence(text):
         return False
     has_figures = any(cells.is_amount(span.text) for span in table.body[-1].spans)
-    introduces = re.search(r"\b(?:follow|below)", text) or cells.UNITS.search(text)
+    introduces = cells.INTRODUCES.search(text) or cells.UNITS.search(text)
     return has_figures and not introduces and len(text) < 200
 
 
@@ -135,7 +137,7 @@ def _caption_above(above: list[Paragraph]) -> list[str]:
     if title.is_heading or _is_numbered_caption(title.text):
         return [title.text, *(subtitles if not title.is_heading else notes)]
     sentence = _SENTENCE_BREAK.split(title.text)[-1]
-    if sentence.endswith(":") or cells.UNITS.search(sentence) or "following table" in sentence:
+    if sentence.endswith(":") or cells.UNITS.search(sentence) or cells.INTRODUCES.search(sentence):
         return [sentence[-_MAX_CAPTION + 100 :], *notes]
     return notes
 

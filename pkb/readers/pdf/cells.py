@@ -28,6 +28,7 @@ PERIOD = re.compile(
     r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?)\b",
     re.IGNORECASE,
 )
+INTRODUCES = re.compile(r"\b(?:the following|as follows|table below)\b", re.IGNORECASE)
 FIGURE_CAPTION = re.compile(r"(?:Figure|FIGURE|Fig\.|Abbildung|Abb\.|Figura|图|図) ?[A-Z]?\d")
 CAPTION = re.compile(r"(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabla|Tabella|表) ?[A-Z]?[\dIVX]+\b")
 

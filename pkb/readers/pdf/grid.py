@@ -183,7 +183,10 @@ def _interrupts(label: Band, above: Band, below: Band) -> bool:
     first_value = max(min(span.left for span in row.values) for row in (above, below))
     if label.right > first_value + label.size:
         return True
-    return ends_sentence(text) and not text[0].islower() and len(text.split()[-1]) > 5
+    # A label may end in an abbreviation, as "Pond Trust Ltd." does.
+    words = text.split()
+    is_sentence = ends_sentence(text) and (len(words) > 8 or len(words[-1]) > 5)
+    return (is_sentence and not text[0].islower()) or bool(cells.INTRODUCES.search(text))
 
 
 def _aligned(one: Span, other: Span) -> bool:

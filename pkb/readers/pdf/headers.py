@@ -116,7 +116,8 @@ def header_of(
             return Header([""] * len(columns), unplaced=texts)
         for span, covered in zip(level, coverage, strict=True):
             is_note = _is_note(span.text)
-            is_central = len(level) == 1 and abs(centre(span) - centre(values)) < 2.5 * span.size
+            is_alone = sum(other.left > columns[0].right for other in level) == 1
+            is_central = is_alone and abs(centre(span) - centre(values)) < 2.5 * span.size
             is_over_all = len(columns) > 2 and (is_central or len(covered) >= len(columns) - 1)
             if not covered or (is_note and is_over_all and not cells.HAS_YEAR.search(span.text)):
                 (header.notes if is_note else header.unplaced).insert(0, span.text)

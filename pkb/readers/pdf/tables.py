@@ -54,14 +54,14 @@ def separated(lines: list[Line], rules: Sequence[Rule], joiner: Joiner) -> Itera
 def _between_headers(bands: list[Band], start: int, end: int) -> Iterator[tuple[int, int]]:
     """A region cut wherever a header follows a table's rows, or the blocks of a letterhead."""
     first_value = first_value_of(bands[start:end])
+    left = min(band.left for band in bands[start:end])
     has_rows = False
     for last, index in pairwise(n for n in range(start, end) if bands[n].values):
         above, band = bands[last], bands[index]
         has_rows = has_rows or _is_data(above, first_value)
         is_apart = index > last + 1 or band.step_from(above) > 2
-        if _is_new_header(band, above, first_value, is_apart) and (
-            has_rows or _is_letterhead(above, band)
-        ):
+        may_end = has_rows or _is_letterhead(above, band)
+        if may_end and _is_new_header(band, left, first_value, is_apart):
             yield start, last + 1 + grid.wrapped_after(above, bands[last + 1 : index])
             start, has_rows = index, False
     yield start, end
@@ -79,16 +79,19 @@ def _is_letterhead(above: Band, header: Band) -> bool:
     return starts_alike and (header.bold > above.bold or header.step_from(above) > 2)
 
 
-def _is_new_header(band: Band, above: Band, first_value: float | None, is_apart: bool) -> bool:
+def _is_new_header(band: Band, left: float, first_value: float | None, is_apart: bool) -> bool:
     if first_value is None:
         return band.bold
-    has_stub = band.left <= above.spans[0].right
+    has_stub = band.left < left + 4 * band.size
     if (has_stub and cells.year(band.spans[0].text)) or not heads_figures(band, first_value):
         return False
-    if all(cells.HAS_YEAR.search(span.text) for span in band.spans[-2:]):
+    if sum(bool(cells.HAS_YEAR.search(span.text)) for span in band.spans[has_stub:]) > 1:
         return True
     is_words = len(band.values) > 1 and not any(cells.is_figure(s.text) for s in band.values)
-    return (is_words and (band.bold or is_apart)) or (is_apart and not has_stub)
+    is_counts = all(span.text[0].isdigit() for span in band.values)  # "8 years"
+    if is_words and (band.bold or (is_apart and not is_counts)):
+        return True
+    return is_apart and not has_stub
 
 
 def _spanners_above(above: list[Band], table: list[Band]) -> int:

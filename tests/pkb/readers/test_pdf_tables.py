@@ -214,3 +214,9 @@ def test_years_with_marks_head_figures_that_are_not_directly_beneath():
 def test_labels_that_were_written_after_their_figures_stand_before_them():
     page = grid(("", "2023", "2024"), ("Rods", "12", "14"), ("Boats", "40", "55"))
     assert texts(read(sorted(page, key=lambda item: item[0] == 72))) == texts(read(page))
+
+
+def test_new_years_are_a_header_after_a_total_with_no_label():
+    table = [("", "2023", "2024"), ("Rods", "1", "2"), ("", "10000", "20000")]
+    table += [("", "2021", "2022"), ("Rods", "3", "4")]
+    assert texts(read(grid(*table)))[-1] == "Rods; 2021: 3; 2022: 4"

@@ -185,7 +185,7 @@ def _coverage(
     for index, (span, met) in enumerate(zip(level, own, strict=True)):
         if rest := [n for n, stack in enumerate(stacks) if wrapped.get(span) in stack[:1]]:
             met = range(min([rest[0], *met]), max([rest[-1], *met]) + 1)
-        elif met and met[0] > 0 and all(stacks[column] for column in met):
+        elif met and met[0] > 0 and all(_may_head(span, stacks[column]) for column in met):
             low = max([1, *(other.stop for other in covered)])
             high = min((other.start for other in own[index + 1 :] if other), default=len(columns))
             free = range(min(low, met.start), max(high, met.stop))
@@ -194,6 +194,11 @@ def _coverage(
             met = ruled or _centred(span, met, free, room, is_over_spanner)
         covered.append(met)
     return covered
+
+
+def _may_head(span: Span, stack: list[Span]) -> bool:
+    """Whether a span may be a level above these headers. "2018 versus" over "2017" is not."""
+    return bool(stack) and not (cells.HAS_YEAR.search(span.text) and cells.year(stack[0].text))
 
 
 def _beneath(span: Span, columns: Sequence[Column]) -> range:

@@ -2,15 +2,15 @@
 
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from pkb.citations import Citations
 from pkb.database import Database
-from pkb.document import QUOTABLE, Document, Kind
-from pkb.documents import Documents
+from pkb.document import PASSAGE_CHARS, QUOTABLE, Document, Kind
+from pkb.documents import Documents, matching
 from pkb.folders import Changes, Folders, Progress
 from pkb.history import History
 from pkb.notes import Notes
@@ -18,7 +18,10 @@ from pkb.pages import Pages
 from pkb.references import References
 from pkb.reports import Reports
 from pkb.search.backfill import Backfill
-from pkb.search.ranking import CANDIDATES, find_passages
+from pkb.search.names import fully_named
+from pkb.search.ranking import CANDIDATES, Passage, find_passages
+from pkb.search.scope import Scope, Several
+from pkb.search.terms import words
 from pkb.settings import EMBEDDING_MODEL, database_path, read_settings
 
 if TYPE_CHECKING:
@@ -86,7 +89,7 @@ class PKB:
 
     def add(self, *paths: str | Path) -> Changes:
         """Read files and folders, make them searchable, and follow them from now on."""
-        changes = self.folders.add(paths)
+        changes = self.folders.recognise(self.folders.add(paths))
         self.embed()
         return changes
 
@@ -106,38 +109,54 @@ class PKB:
             backfill.nudge(wait)
 
     def search(
-        self, query: str, limit: int = 10, *, kinds: Sequence[Kind] = (), tag: str | None = None
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        kinds: Sequence[Kind] = (),
+        in_: Several = None,
+        tag: str | None = None,
+        since: object = None,
+        until: object = None,
+        where: Mapping[str, object] | str | Iterable[str] | None = None,
     ) -> list[Hit]:
-        """The documents that best match any text, by keyword and by meaning.
+        """The documents that best match any text, by keyword, by meaning and by name.
 
         Reports are left out unless `kinds` names them: they would bury their own sources.
         """
-        kinds = kinds or (*QUOTABLE, "agent-note")
-        hits = self._search(query, limit, kinds, tag)
+        kinds, scope = kinds or (*QUOTABLE, "agent-note"), Scope.of(in_, tag, since, until, where)
+        hits = self._search(query, limit, kinds, scope.ids(self.db))
         if not all(self.folders.is_current(hit.source) for hit in hits if hit.kind == "file"):
-            self.folders.sync()
-            hits = self._search(query, limit, kinds, tag)
+            self.folders.sync(hurried=True)
+            hits = self._search(query, limit, kinds, scope.ids(self.db))
         return hits
 
-    def own_passages_with(self, terms: Sequence[str]) -> Iterator[str]:
-        """Passages of the user's files and notes that have these terms close together."""
-        near = " ".join(f'"{term}"' for term in terms)
+    def own_passages_with(self, text: str) -> Iterator[str]:
+        """Passages of the user's files and notes that have this text's words close together."""
+        codes = self.documents.stemmers()
+        phrases = {" ".join(f'"{term}"' for _, term in words(text, code)) for code in codes} - {""}
         for id, start, end in self.db.rows(
             "SELECT d.id, start, end FROM passage_terms(?) t JOIN passages p ON p.id = t.rowid "
             "JOIN documents d ON d.id = document_id WHERE kind IN ('file', 'note') LIMIT 200",
-            f"NEAR({near}, {4 * len(terms)})",
+            " OR ".join(f"NEAR({each}, {4 * each.count(' ') + 4})" for each in phrases) or '""',
         ):
             if document := self.documents.get(id):
                 yield f"{document.title}\n{document.text[start:end]}"
 
-    def _search(self, query: str, limit: int, kinds: Sequence[Kind], tag: str | None) -> list[Hit]:
+    def _search(
+        self, query: str, limit: int, kinds: Sequence[Kind], ids: Collection[int] | None
+    ) -> list[Hit]:
         depth = max(CANDIDATES, limit * 2)
         while True:
-            found = find_passages(self.db, self.vectors, query, depth=depth, kinds=kinds, tag=tag)
+            found = find_passages(self.db, self.vectors, query, depth=depth, kinds=kinds, ids=ids)
             best = {passage.document_id: passage for passage in reversed(found)}
             if len(best) >= limit or len(found) < depth:
                 break
             depth *= 8  # a few long documents took every place
+        # A document whose name has every word of the query is what was asked for.
+        for id in fully_named(self.db, query, *matching(kinds, ids=ids), limit):
+            found_in = best.get(id) or Passage(id, 0, PASSAGE_CHARS // 4, 0)
+            best[id] = replace(found_in, score=(found_in.score + 2) / 3)
         hits = []
         for passage in sorted(best.values(), key=lambda passage: -passage.score)[: max(limit, 0)]:
             if document := self.documents.get(passage.document_id):

@@ -35,6 +35,7 @@ class Locator:
     table: int = 0  # from 1, in the document
     row: int = 0  # from 1, in the table
     caption: str = ""  # the table's, with its line of units
+    lead_in: str = ""  # of the list that it is an item of: "Never:"
     role: Role = ""
     ocr: bool = False
 

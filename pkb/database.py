@@ -87,7 +87,8 @@ class Database:
 
     def scrub(self) -> None:
         """Leave no trace of deleted text in the index, in free pages or in the log."""
-        self.rows("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+        for index in ("passage_terms", "document_names"):
+            self.rows(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
         self.rows("VACUUM")
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise QuothError(

@@ -16,6 +16,7 @@ Kind = Literal["file", "page", "note", "agent-note", "report", "question"]  # th
 # What a model wrote is never quoted, so that a summary cannot turn into evidence.
 QUOTABLE: tuple[Kind, ...] = ("file", "page", "note")
 
+BLOCK_CHARS = 8000
 PASSAGE_CHARS = 2000
 SENTENCE_CHARS = 2000  # text that runs longer with no full stop is cut at a space
 
@@ -38,6 +39,7 @@ class Document:
     title: str = field(compare=False)
     author: str = field(compare=False)
     published: str = field(compare=False)
+    date: str = field(compare=False)  # its own: from its properties, its name or its file's time
     language: str = field(compare=False)
     tags: list[str] = field(compare=False)
     changed: str = field(compare=False)  # when this text was first stored
@@ -151,6 +153,19 @@ def lay_out(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
             spans.append(Span(start, start + len(text), block.kind, block.locator))
             start += len(text) + 2
     return "\n\n".join(texts), spans
+
+
+def bounded(text: str, blocks: Iterable[Span], language: str) -> Iterator[Span]:
+    """The blocks, with any very long one cut between sentences, so that none is slow to split."""
+    for block in blocks:
+        start = block.start
+        while block.end - start > BLOCK_CHARS:
+            piece = block._replace(start=start, end=start + BLOCK_CHARS)
+            parts = list(_split(text, piece, language))
+            # The last part may be cut short, so it begins the next piece. Code may be all blank.
+            end, start = (parts[-2][1], parts[-1][0]) if len(parts) > 1 else (piece.end, piece.end)
+            yield piece._replace(end=end)
+        yield block._replace(start=start)
 
 
 def passages(text: str, blocks: Sequence[Span], language: str) -> list[tuple[int, int]]:

@@ -3,18 +3,21 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from pkb import spans
-from pkb.clock import now
+from pkb.clock import day, now
 from pkb.content import Content, one_line, printable
 from pkb.database import Database, compact_json
-from pkb.document import Document, Kind, Span, digest, lay_out, passages, ref_of
+from pkb.document import Document, Kind, Span, bounded, digest, lay_out, passages, ref_of
 from pkb.errors import Unreadable, UsageError
 from pkb.paths import absolute, named_by
-from pkb.search.terms import language, terms
+from pkb.readers.dates import date_in
+from pkb.search.names import name_terms
+from pkb.search.terms import language, stemmer_for, terms
 
 TITLE_CHARS = 300
 REMEMBERED = 16
@@ -30,6 +33,7 @@ class Entry:
     source: str
     tags: list[str]
     changed: str
+    date: str  # its own
 
 
 class Documents:
@@ -37,11 +41,16 @@ class Documents:
         self._db = db
         self._bodies: dict[tuple[int, str], tuple[str, list[Span]]] = {}
 
-    def put(self, kind: Kind, source: str, content: Content) -> int:
-        """Store what a source says now, in place of what it said before. Returns its id."""
-        text, blocks = lay_out(content.blocks)
+    def put(self, kind: Kind, source: str, content: Content, *, modified: str = "") -> int:
+        """Store what a source says now, in place of what it said before. Returns its id.
+
+        `modified` is the day of a file's own time, for one that states no date.
+        """
+        text, laid_out = lay_out(content.blocks)
         if not text:
             raise Unreadable("it is empty")
+        code, time = language(text), now()
+        blocks = list(bounded(text, laid_out, code))
         tags = [one_line(tag).lstrip("#").lower() for tag in content.tags]
         aliases = [one_line(alias) for alias in content.aliases]
         title = one_line(content.title)[:TITLE_CHARS] or one_line(source)
@@ -50,13 +59,14 @@ class Documents:
             "snapshot": digest(text),
             "tags": compact_json(list(dict.fromkeys(tags))),
             "aliases": compact_json(aliases),
-        } | dict(zip(("blocks", "locators"), spans.pack(blocks), strict=True))
-        code, time = language(text), now()
+        }
+        packed = dict(zip(("blocks", "locators"), spans.pack(blocks), strict=True))
+        name = PurePath(source).stem if kind == "file" else title if kind == "note" else ""
         with self._db.transaction():
             old = next(
                 iter(self._db.rows("SELECT * FROM documents WHERE source = ?", source)), None
             )
-            same = old is not None and all(old[name] == new for name, new in indexed.items())
+            same = old is not None and all(old[key] == new for key, new in indexed.items())
             self.keep_snapshot(text)
             id = self._db.insert(
                 "documents",
@@ -66,6 +76,10 @@ class Documents:
                 source=source,
                 author=one_line(content.author)[:TITLE_CHARS],
                 published=one_line(content.published),
+                date=content.published
+                or date_in(name)
+                or modified
+                or (old["date"] if old and same else day(time)),
                 language=code,
                 properties=compact_json(dict(content.properties)),
                 reader=content.reader.name,
@@ -73,12 +87,35 @@ class Documents:
                 changed=old["changed"] if old and same else time,
                 checked=time,
                 **indexed,
+                **packed,
             )
             if not same:
                 self._index(id, " ".join([title, *aliases, *tags]), text, blocks, code)
+            self.index_name(source)
             if old:
                 self.drop_unused_snapshots([old["snapshot"]])
         return id
+
+    def index_name(self, source: str) -> None:
+        """Make a document findable by its title, and by its file's and its folders' names."""
+        sql = "SELECT id, title, aliases FROM documents WHERE source = ? AND kind IN ('file', 'note', 'page')"
+        for id, title, aliases in self._db.rows(sql, source):
+            root = self._db.value("SELECT min(path) FROM roots WHERE instr(?, path) = 1", source)
+            self._db.rows("DELETE FROM document_names WHERE rowid = ?", id)
+            self._db.rows(
+                "INSERT INTO document_names (rowid, terms) VALUES (?, ?)",
+                id,
+                name_terms([title, *json.loads(aliases)], source, root),
+            )
+
+    def stemmers(self) -> list[str]:
+        """The languages by whose endings the documents are indexed."""
+        codes = self._db.column(  # each step is one look-up in the index
+            "WITH RECURSIVE each (code) AS (SELECT min(language) FROM documents UNION ALL SELECT "
+            "(SELECT min(language) FROM documents WHERE language > code) FROM each "
+            "WHERE code IS NOT NULL) SELECT code FROM each WHERE code IS NOT NULL"
+        )
+        return sorted(set(map(stemmer_for, codes)))
 
     def get(self, id: int) -> Document | None:
         return self._one("id = ?", id)
@@ -121,10 +158,13 @@ class Documents:
         return {path: ids[path] for path in named_by(name, ids)}
 
     def entries(
-        self, kinds: Sequence[Kind] = (), tag: str | None = None, limit: int | None = None
+        self,
+        kinds: Sequence[Kind] = (),
+        ids: Collection[int] | None = None,
+        limit: int | None = None,
     ) -> list[Entry]:
-        """The documents of these kinds and with this tag, the last changed first."""
-        condition, values = matching(kinds, tag)
+        """The documents of these kinds, and among `ids` if given, the last changed first."""
+        condition, values = matching(kinds, ids=ids)
         return self._entries(
             f"snapshot IS NOT NULL AND {condition} ORDER BY changed DESC LIMIT ?",
             *values,
@@ -171,36 +211,42 @@ class Documents:
 
     def _index(self, id: int, names: str, text: str, blocks: list[Span], code: str) -> None:
         self._db.rows("DELETE FROM passages WHERE document_id = ?", id)
-        title = " ".join(terms(names))
+        title = " ".join(terms(names, code))
         for start, end in passages(text, blocks, code):
             self._db.rows(
                 "INSERT INTO passage_terms (rowid, title, body) VALUES (?, ?, ?)",
                 self._db.insert("passages", document_id=id, start=start, end=end),
                 title,
-                " ".join(terms(text[start:end])),
+                " ".join(terms(text[start:end], code)),
             )
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
-        sql = f"SELECT id, kind, title, source, tags, changed FROM documents WHERE {condition}"
+        sql = (
+            f"SELECT id, kind, title, source, tags, changed, date FROM documents WHERE {condition}"
+        )
         return [
-            Entry(ref_of(id), kind, title, source, json.loads(tags), changed)
-            for id, kind, title, source, tags, changed in self._db.rows(sql, *values)
+            Entry(ref_of(id), kind, title, source, json.loads(tags), *times)
+            for id, kind, title, source, tags, *times in self._db.rows(sql, *values)
         ]
 
     def _one(self, condition: str, value: object) -> Document | None:
         for row in self._db.rows(
-            "SELECT id, snapshot, kind, source, title, author, published, language, tags, changed, "
-            f"checked FROM documents WHERE snapshot IS NOT NULL AND {condition}",
+            "SELECT id, snapshot, kind, source, title, author, published, date, language, tags, "
+            f"changed, checked FROM documents WHERE snapshot IS NOT NULL AND {condition}",
             value,
         ):
-            if body := self._body(row["id"], row["snapshot"], row["changed"]):
+            if body := self._body(
+                row["id"],
+                row["snapshot"],
+                row["changed"] if row["kind"] == "page" else row["checked"],
+            ):
                 fields = dict(row) | {"tags": json.loads(row["tags"])}
                 return Document(**fields, text=body[0], blocks=body[1])
         return None
 
-    def _body(self, id: int, snapshot: str, changed: str) -> tuple[str, list[Span]] | None:
+    def _body(self, id: int, snapshot: str, version: str) -> tuple[str, list[Span]] | None:
         """Remembered, since a run asks for the same book once for each sentence that it shows."""
-        if body := self._bodies.get((id, changed)):
+        if body := self._bodies.get((id, version)):
             return body
         for text, blocks, locators in self._db.rows(
             "SELECT text, blocks, locators FROM documents, snapshots WHERE id = ? AND hash = ? "
@@ -210,7 +256,7 @@ class Documents:
         ):
             body = text, spans.unpack(blocks, locators)
             recent = [*self._bodies.items()][-REMEMBERED:]
-            self._bodies = dict([*recent, ((id, changed), body)])
+            self._bodies = dict([*recent, ((id, version), body)])
         return body
 
 
@@ -220,7 +266,10 @@ def note_source(kind: Kind, name: str) -> str:
 
 
 def matching(
-    kinds: Sequence[Kind] = (), tag: str | None = None, since: str | None = None
+    kinds: Sequence[Kind] = (),
+    tag: str | None = None,
+    since: str | None = None,
+    ids: Collection[int] | None = None,
 ) -> tuple[str, list[object]]:
     """An SQL condition on `documents`, and its values. The tag "a" also matches "a/b"."""
     conditions, values = ["1"], list[object](kinds)
@@ -232,4 +281,7 @@ def matching(
     if since:
         conditions.append("changed > ?")
         values.append(since)
+    if ids is not None:
+        conditions.append("documents.id IN (SELECT value FROM json_each(?))")
+        values.append(json.dumps(list(ids)))
     return " AND ".join(conditions), values

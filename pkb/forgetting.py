@@ -124,7 +124,15 @@ def forget(db: Database, forgetting: Forgetting) -> None:
                 db.rows("DELETE FROM documents WHERE id = ?", id)
         for id, entry in zip(doomed, forgetting.targets, strict=True):
             db.rows("DELETE FROM documents WHERE id = ?", id)
-            db.rows("UPDATE files SET problem = ? WHERE path = ?", FORGOTTEN, entry.source)
+            db.rows(
+                "UPDATE files SET problem = ?, unread_pages = '[]' WHERE path = ?",
+                FORGOTTEN,
+                entry.source,
+            )
+        db.rows(
+            "DELETE FROM ocr_pages WHERE digest NOT IN (SELECT digest FROM files WHERE problem IS NOT ?)",
+            FORGOTTEN,
+        )
         _drop_tasks(db, forgetting)
         db.rows("DELETE FROM searches")  # queries and titles can hold the text too
         if forgetting.folder:

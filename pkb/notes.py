@@ -13,6 +13,7 @@ from pkb.document import Document
 from pkb.documents import Documents, note_source
 from pkb.errors import Unreadable, UsageError
 from pkb.readers import read_markdown
+from pkb.readers.formats import MARKDOWN
 from pkb.report import Citation
 
 
@@ -42,6 +43,13 @@ class Notes:
         """Every version as it was typed, the current one last."""
         sql = "SELECT title, text, written FROM note_versions WHERE document_id = ? ORDER BY id"
         return [Version(*row) for row in self._db.rows(sql, note_id)]
+
+    def read_again(self) -> None:
+        """Index afresh the user's notes that an older reader read."""
+        sql = "SELECT id, source FROM documents WHERE kind = 'note' AND reader_version < ?"
+        for id, source in self._db.rows(sql, MARKDOWN.version):
+            for version in self.versions(id)[-1:]:
+                self.index("note", source, version.title, version.text)
 
     def index(self, kind: Literal["note", "agent-note"], source: str, title: str, text: str) -> int:
         try:

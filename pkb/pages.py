@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 
 from pkb.clock import hours_since, now
-from pkb.content import Content
+from pkb.content import Content, Reader
 from pkb.database import Database
 from pkb.document import Document
 from pkb.documents import Documents
+from pkb.readers.formats import FORMATS
 
 
 class Pages:
@@ -41,9 +42,15 @@ class Pages:
         return self._documents.get(id) if id else self._documents.at(url)
 
     def validators(self, page: Document) -> tuple[str, str]:
-        """The page's ETag and Last-Modified."""
-        sql = "SELECT etag, last_modified FROM pages WHERE document_id = ?"
-        return next(((row[0], row[1]) for row in self._db.rows(sql, page.id)), ("", ""))
+        """The page's ETag and Last-Modified; none if an older reader read it, so that it is sent."""
+        for etag, modified, *reader in self._db.rows(
+            "SELECT etag, last_modified, reader, reader_version FROM pages "
+            "JOIN documents ON id = document_id WHERE id = ?",
+            page.id,
+        ):
+            if any(each.reader == Reader(*reader) for each in FORMATS):
+                return etag, modified
+        return "", ""
 
     def links(self, page: Document) -> list[tuple[str, str]]:
         links = self._db.value("SELECT links FROM pages WHERE document_id = ?", page.id)

@@ -12,6 +12,7 @@ _ABBREVIATIONS = """incl excl approx assoc dept est fig figs eq ref vol vols no 
 _DOUBTFUL = re.compile(
     rf"(?<![\w'’°/])(?:[^\W\d]|[A-Z][a-z]|(?i:{'|'.join(_ABBREVIATIONS.split())}))\.\s*$"
 )
+_NUMBER = re.compile(r"[\d.]+\s*|[ivx]+\.\s*")
 _ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\.\s*$")
 _ORDINALS_TAKE_A_STOP = ("de", "da", "no", "fi", "et", "cs", "sk", "sl", "hr", "hu", "pl", "tr")
 
@@ -28,6 +29,7 @@ def sentence_ends(text: str, language: str) -> list[int]:
         opens_with_capital = text[ends[-1] : ends[-1] + 2].strip()[:1].isupper()
         goes_on = opens_with_capital and text[end : end + 2].strip()[:1].islower()
         in_code = text.count("`", ends[-1], end) % 2 and text.find("`", end, end + 200) >= 0
-        if end < len(text) and not (doubtful or goes_on or in_code):
+        is_number = end < 12 and _NUMBER.fullmatch(text, 0, end)  # of an item or a clause
+        if end < len(text) and not (is_number or doubtful or goes_on or in_code):
             ends.append(end)
     return [*ends[1:], len(text)]

@@ -10,6 +10,7 @@ from pkb.database import compact_json
 from pkb.document import Span
 
 NAME_CHARS = 300  # of a heading or a caption; the block itself keeps all of it
+_NAMED = ("caption", "lead_in")
 
 
 def pack(spans: Sequence[Span]) -> tuple[str, str]:
@@ -25,8 +26,7 @@ def pack(spans: Sequence[Span]) -> tuple[str, str]:
         found = {key: value for key, value in (vars(locator) | named).items() if value}
         if locator.headings:
             found["headings"] = list(map(name, locator.headings))
-        if locator.caption:
-            found["caption"] = name(locator.caption)
+        found |= {key: name(str(found[key])) for key in _NAMED if key in found}
         return found
 
     locators: dict[Locator, int] = {}
@@ -41,7 +41,7 @@ def unpack(blocks: str, locators: str) -> list[Span]:
 
     def locator(fields: dict[str, Any]) -> Locator:
         fields["headings"] = tuple(names[index] for index in fields.get("headings", ()))
-        fields["caption"] = names[fields["caption"]] if "caption" in fields else ""
+        fields |= {key: names[fields[key]] for key in _NAMED if key in fields}
         return Locator(**fields)
 
     found = list(map(locator, stored["locators"]))

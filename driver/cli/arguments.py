@@ -97,8 +97,24 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
             add("--out", type=Path, metavar="FILE", help="where to write the status report")
     if name in ("search", "list"):
         add("--kind", choices=KINDS, action="append", default=[], help="only this kind")
-        add("--tag", help="only with this tag")
         add("--limit", type=_positive, default=10 if name == "search" else None, metavar="N")
+    if name in (None, "search", "list"):
+        add(
+            "--in",
+            dest="in_",
+            action="append",
+            metavar="PATH|ID",
+            help="only in this folder or document; may be repeated",
+        )
+        add("--tag", help="only with this tag")
+        add("--since", metavar="DATE", help="only dated from 2024, 2024-10 or 2024-10-31")
+        add("--until", metavar="DATE", help="only dated up to the end of this")
+        add(
+            "--where",
+            action="append",
+            metavar="KEY=VALUE",
+            help="only with this property; may be repeated",
+        )
     if name in (None, "show"):
         add("--out", type=Path, metavar="FILE", help="write the report as .md, .html or .json")
     if name in (None, "task", "doctor"):
@@ -114,6 +130,10 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
     add("--db", metavar="FILE", help="the knowledge base to use")
     flag("--debug", "show tracebacks")
     return parser
+
+
+def scope_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("in_", "tag", "since", "until", "where")}
 
 
 def _positive(text: str) -> int:

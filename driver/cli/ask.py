@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from agent import Agent
 from driver.cli import DONE, FAILED, UNANSWERED
+from driver.cli.arguments import scope_options
 from driver.cli.progress import Watcher
 from driver.cli.rendering import print_report
 from driver.cli.terminal import print_json, remark, say
@@ -47,6 +48,7 @@ def ask(arguments: Namespace) -> int:
             max_steps=arguments.max_steps,
             max_seconds=arguments.max_seconds,
             out=arguments.out,
+            **scope_options(arguments),
         )
     if arguments.json:
         print_json(result.as_dict())

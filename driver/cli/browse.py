@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from driver.cli import DONE
+from driver.cli.arguments import scope_options
 from driver.cli.rendering import NUMBER, print_report
 from driver.cli.terminal import print_json, remark, say, short_path, styled
 from pkb import PKB
@@ -15,6 +16,7 @@ from pkb.content import one_line
 from pkb.document import Document
 from pkb.errors import UsageError
 from pkb.reports import StoredReport
+from pkb.search.scope import Scope
 from pkb.search.terms import matches
 from tools import exports
 from tools.exports.attribution import byline
@@ -26,7 +28,7 @@ SNIPPET_CHARS = 220
 def search(arguments: Namespace) -> int:
     query = " ".join(arguments.query)
     pkb = PKB(arguments.db, offline=arguments.offline)
-    hits = pkb.search(query, arguments.limit, kinds=arguments.kind, tag=arguments.tag)
+    hits = pkb.search(query, arguments.limit, kinds=arguments.kind, **scope_options(arguments))
     if arguments.json:
         print_json([asdict(hit) for hit in hits])
         return DONE
@@ -43,14 +45,16 @@ def search(arguments: Namespace) -> int:
 
 
 def list_documents(arguments: Namespace) -> int:
-    entries = PKB(arguments.db).documents.entries(arguments.kind, arguments.tag, arguments.limit)
+    pkb = PKB(arguments.db)
+    ids = Scope.of(**scope_options(arguments)).ids(pkb.db)
+    entries = pkb.documents.entries(arguments.kind, ids, arguments.limit)
     if arguments.json:
         print_json([vars(entry) for entry in entries])
     elif entries:
         console = Console()
         width = console.width if console.is_terminal else None
         margin = max(len(entry.id) for entry in entries)
-        rows = (f"{e.id:<{margin}}  {e.kind:<10}  {day(e.changed)}  {e.title}" for e in entries)
+        rows = (f"{e.id:<{margin}}  {e.kind:<10}  {e.date}  {e.title}" for e in entries)
         print("\n".join(row[:width] for row in rows))
     else:
         remark("Nothing is stored that matches. `quoth add PATH` adds files.")
@@ -67,7 +71,7 @@ def show(arguments: Namespace) -> int:
     else:
         document = pkb.documents[id]
         if document.kind == "file" and not pkb.folders.is_current(document.source):
-            pkb.folders.sync()
+            pkb.folders.sync(hurried=True)
             document = pkb.documents[pkb.documents.identify(document.ref)]
         _show_document(pkb, document, arguments)
     return DONE

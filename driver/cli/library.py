@@ -1,11 +1,11 @@
 """The commands that change what is stored: add, sync, note and forget; and export."""
 
-import os
 import sys
 from argparse import Namespace
 from dataclasses import asdict
 
 from driver.cli import DONE, FAILED
+from driver.cli.changes import print_changes
 from driver.cli.progress import bar
 from driver.cli.terminal import print_json, remark, say, short_path
 from pkb import PKB, forgetting
@@ -46,6 +46,7 @@ def sync(arguments: Namespace) -> int:
     pkb = PKB(arguments.db, offline=arguments.offline)
     with bar("Reading") as progress:
         changes = pkb.folders.sync(progress)
+    pkb.notes.read_again()
     _finish(pkb, changes, arguments)
     return DONE
 
@@ -125,30 +126,12 @@ def _ids(entries: list[Entry]) -> list[str]:
 
 def _finish(pkb: PKB, changes: Changes, arguments: Namespace) -> None:
     """Say what happened first: it is stored, and found by keyword, before any embedding."""
+    with bar("Reading scans by OCR (Ctrl-C is safe; `quoth sync` resumes)") as progress:
+        pkb.folders.recognise(changes, progress)
     if arguments.json:
         print_json(asdict(changes))
     else:
-        for name, reason in changes.skipped.items():
-            say(("Skipped ", "yellow"), f"{short_path(name)}: {reason}.")
-        for folder in changes.missing:
-            say(("Missing ", "yellow"), f"{short_path(folder)}: what was read from it is kept.")
-        numbers = {k: v if isinstance(v, int) else len(v) for k, v in asdict(changes).items()}
-        del numbers["passed_over"]
-        summary = ", ".join(f"{number:,} {name}" for name, number in numbers.items() if number)
-        say(f"{summary}." if summary else "There are no files to read. `quoth add PATH` adds some.")
-        if changes.passed_over and "names" in arguments:
-            _print_passed_over(changes.passed_over)
+        print_changes(changes, with_passed_over="names" in arguments)
     sys.stdout.flush()
     with bar("Indexing by meaning (Ctrl-C is safe; `quoth sync` resumes)") as progress:
         pkb.embed(progress)
-
-
-def _print_passed_over(reasons: dict[str, str]) -> None:
-    say("Passed over (name one to add it all the same):")
-    for reason in dict.fromkeys(reasons.values()):
-        paths = [path for path in reasons if reasons[path] == reason]
-        folders = sum(path.endswith(os.sep) for path in paths)
-        numbers = {"file": len(paths) - folders, "folder": folders}
-        what = " and ".join(count(number, kind) for kind, number in numbers.items() if number)
-        examples = ", ".join(map(short_path, paths[:2])) + (", …" if len(paths) > 2 else "")
-        say(f"{what}: {reason} ", (f"({examples})", "dim"), lead="  ")

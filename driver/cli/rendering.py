@@ -5,7 +5,14 @@ from rich.text import Text
 from driver.cli.terminal import print_table, say, short_path, styled
 from pkb.intro import inlines, intro_parts
 from pkb.report import Citation, Report
-from tools.exports.attribution import MODELS_CODE, STATUS_NOTICES, is_models_code, label, where
+from tools.exports.attribution import (
+    MODELS_CODE,
+    STATUS_NOTICES,
+    is_code,
+    is_models_code,
+    label,
+    where,
+)
 
 NUMBER = "cyan"
 
@@ -21,7 +28,11 @@ def print_report(report: Report) -> None:
     width = len(f"[{len(report.citations)}] ")
     for number, citation in enumerate(report.citations, 1):
         by_source.setdefault(citation.source, []).append((number, citation))
-        quotation = citation.text if "\n" in citation.text else f"“{citation.text}”"
+        quotation = (
+            citation.text
+            if is_code(citation)
+            else "“{}”".format(citation.text.replace("\n\n", "\n"))
+        )
         say()
         say(quotation, lead=(f"[{number}]".ljust(width), NUMBER))
         whence = " · ".join([citation.title, *where(citation)])

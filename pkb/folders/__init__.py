@@ -1,6 +1,7 @@
 """Keeping the PKB in step with the user's files, which are only ever read."""
 
-import hashlib
+import json
+import math
 import os
 import threading
 import time
@@ -13,13 +14,15 @@ from pkb.content import Content, one_line
 from pkb.database import Database
 from pkb.documents import Documents
 from pkb.errors import Unreadable, UsageError
+from pkb.folders.files import Files, Reading
 from pkb.folders.moves import find_moves
 from pkb.folders.roots import Roots
 from pkb.folders.walk import Listing, stamp
 from pkb.paths import absolute, named_by, within
-from pkb.readers import read_file
+from pkb.readers import reader_for
 
 FORGOTTEN = "it was forgotten; add the file by name to bring it back"
+HURRIED_BYTES = 400_000  # about half a second of reading
 COMMIT_SECONDS = 0.25  # of reading, between one transaction and the next
 
 Progress = Callable[[int, int], None]  # done, total
@@ -37,6 +40,18 @@ class Changes:
     skipped: dict[str, str] = field(default_factory=dict)  # could not be read, and why
     missing: list[str] = field(default_factory=list)  # folders out of reach; nothing is dropped
     passed_over: dict[str, str] = field(default_factory=dict)  # not opened, and why
+    unread_pages: dict[str, list[int]] = field(default_factory=dict)  # pictures, which need OCR
+    outdated: int = 0  # files that an older reader read, and that are yet to be read again
+
+    def recognised(self, path: str, unread: list[int], problem: str | None) -> None:
+        """Record what OCR made of a file."""
+        self.unread_pages[path] = unread
+        if not unread:
+            del self.unread_pages[path]
+        if problem:
+            self.skipped[path] = problem
+        elif self.skipped.pop(path, None):
+            self.added.append(path)
 
 
 @dataclass(frozen=True)
@@ -44,12 +59,15 @@ class _File:
     stamp: str  # empty if it is to be looked at again, or was forgotten and is now gone
     digest: str
     problem: str | None
+    reader_version: int
+    unread_pages: str  # JSON
 
 
 class Folders:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._documents = Documents(db)
+        self.files = Files(db)
         self.roots = Roots(db)
         self._syncing = threading.Lock()
 
@@ -73,12 +91,17 @@ class Folders:
                 self.roots.add(root, takes_new=takes_new)
         return self.sync(progress, only=roots)
 
-    def sync(self, progress: Progress | None = None, *, only: Sequence[str] = ()) -> Changes:
-        """Follow edits, renames and deletions: everywhere, or within the roots in `only`."""
-        with self._syncing:  # two questions at once must not both read a changed file
-            return self._sync(progress, only)
+    def sync(
+        self, progress: Progress | None = None, *, only: Sequence[str] = (), hurried: bool = False
+    ) -> Changes:
+        """Follow edits, renames and deletions: everywhere, or within the roots in `only`.
 
-    def _sync(self, progress: Progress | None, only: Sequence[str]) -> Changes:
+        Files that an older reader read are read again; if `hurried`, only a few small ones.
+        """
+        with self._syncing:  # two questions at once must not both read a changed file
+            return self._sync(progress, only, hurried)
+
+    def _sync(self, progress: Progress | None, only: Sequence[str], hurried: bool) -> Changes:
         def wanted(paths: Iterable[str]) -> list[str]:
             return [path for path in paths if within(path, only)] if only else list(paths)
 
@@ -90,19 +113,26 @@ class Folders:
         changes.passed_over = {
             one_line(p): listing.passed_over[p] for p in wanted(listing.passed_over)
         }
-        due = []
+        due, allowance = [], HURRIED_BYTES if hurried else math.inf
         for path in wanted(listing.stamps):
             file = known.get(path)
             if file is None and not _storable(path):
                 changes.skipped[one_line(path)] = "its name is not UTF-8"
             elif file is None or file.stamp != listing.stamps[path]:
                 due.append(path)
-            elif file.problem:
-                changes.skipped[path] = file.problem
-            elif moved and within(path, moved):
-                changes.renamed.append(path)
+            elif _is_outdated(path, file) and (size := _cost(file)) <= allowance:
+                allowance -= size
+                due.append(path)
             else:
-                changes.unchanged += 1
+                changes.outdated += _is_outdated(path, file)
+                if file.unread_pages != "[]":
+                    changes.unread_pages[path] = json.loads(file.unread_pages)
+                if file.problem:
+                    changes.skipped[path] = file.problem
+                elif moved and within(path, moved):
+                    changes.renamed.append(path)
+                else:
+                    changes.unchanged += 1
 
         absent = [path for path in known if path not in listing.stamps]
         gone = {path for path in absent if not within(path, listing.unreachable)}
@@ -110,12 +140,35 @@ class Folders:
         self._drop({path: known[path] for path in wanted(sorted(gone))}, changes)
         return changes
 
+    def recognise(self, changes: Changes, progress: Progress | None = None) -> Changes:
+        """Read the pages that a sync left unread, if OCR is installed. Stopping loses no page."""
+        from pkb.readers import ocr
+
+        if not (changes.unread_pages and ocr.is_installed()):
+            return changes
+        done, total = 0, sum(map(len, changes.unread_pages.values()))
+        for path, pages in list(changes.unread_pages.items()):
+            current = stamp(path) or ""
+            for page in pages:
+                if progress:
+                    progress(done, total)
+                checkpoint()
+                self.files.recognise(path, page)
+                done += 1
+            read = self.files.read(path, named=True)
+            with self._db.transaction():
+                problem = self.files.store(path, current, read)
+            changes.recognised(path, list(read.unread_pages), problem)
+        return changes
+
     def is_current(self, path: str) -> bool:
         """Whether the file is as it was when it was read."""
         return bool(self._db.value("SELECT stamp FROM files WHERE path = ?", path) == stamp(path))
 
     def _survey(self, named: Sequence[str]) -> tuple[dict[str, _File], Listing]:
-        rows = self._db.rows("SELECT path, stamp, digest, problem FROM files")
+        rows = self._db.rows(
+            "SELECT path, stamp, digest, problem, reader_version, unread_pages FROM files"
+        )
         known = {row[0]: _File(*row[1:]) for row in rows}
         held = [path for path, file in known.items() if file.problem != FORGOTTEN]
         return known, self.roots.listing(held, named)
@@ -134,14 +187,14 @@ class Folders:
         moves = find_moves(absent, new)
         with self._db.transaction():
             for old, now in moves.items():
-                for path in known:
-                    if within(path, [old]):
-                        self._rename(path, now + path[len(old) :])
                 for table in ("roots", "forgotten_folders"):
                     inside = "WHERE instr(path || ?1, ?2 || ?1) = 1"
                     change = "SET path = ?3 || substr(path, length(?2) + 1)"
                     self._db.rows(f"UPDATE OR IGNORE {table} {change} {inside}", os.sep, old, now)
                     self._db.rows(f"DELETE FROM {table} {inside}", os.sep, old)
+                for path in known:
+                    if within(path, [old]):
+                        self._rename(path, now + path[len(old) :])
         return list(moves.values())
 
     def _read_all(
@@ -164,18 +217,21 @@ class Folders:
             batch, deadline = [], time.monotonic() + COMMIT_SECONDS
             while done < len(due) and time.monotonic() < deadline:
                 checkpoint()
-                batch.append((due[done], *_read(due[done])))
+                batch.append((due[done], self.files.read(due[done], named=due[done] in named)))
                 done += 1
             with self._db.transaction():
-                for path, digest, read in batch:
+                for path, read in batch:
+                    digest = read.digest
                     old = path if path in known else vanished.pop(digest, None)
                     if old and old != path:
                         gone.remove(old)
                         self._rename(old, path)
                     is_copy = not old and digest in forgotten and path not in named
                     if is_copy or (old and known[old].problem == FORGOTTEN):
-                        read = FORGOTTEN
-                    if problem := self._store(path, stamps[path], digest, read):
+                        read = Reading(digest, FORGOTTEN)
+                    if read.unread_pages:
+                        changes.unread_pages[path] = list(read.unread_pages)
+                    if problem := self.files.store(path, stamps[path], read):
                         changes.skipped[path] = problem
                     elif old is None or known[old].problem:
                         changes.added.append(path)
@@ -204,6 +260,7 @@ class Folders:
                 else:
                     self._documents.retire(path)
                     self._db.rows("DELETE FROM files WHERE path = ?", path)
+            self._db.rows("DELETE FROM ocr_pages WHERE digest NOT IN (SELECT digest FROM files)")
         changes.removed = [path for path in dropped if not unlisted[path].problem]
 
     def _clear_problems(self, root: str) -> None:
@@ -227,32 +284,17 @@ class Folders:
         # The old rows are still there only if an earlier file holds the new path.
         self._db.rows("DELETE FROM files WHERE path = ?", old)
         self._documents.retire(old)
-
-    def _store(self, path: str, current: str, digest: str, read: Content | str) -> str | None:
-        problem = read if isinstance(read, str) else None
-        if isinstance(read, Content):
-            try:
-                self._documents.put("file", path, read)
-            except Unreadable as error:
-                problem = str(error)
-        if problem:
-            self._documents.retire(path)
-            if problem.startswith("it cannot be opened"):
-                current = ""  # a lock or a flaky drive passes, so the next sync tries again
-        self._db.insert(
-            "files", key=["path"], path=path, stamp=current, digest=digest, problem=problem
-        )
-        return problem
+        self._documents.index_name(new)
 
 
-def _read(path: str) -> tuple[str, Content | str]:
-    """The digest of a file's bytes and its content, or no digest and why it cannot be read."""
-    try:
-        content = read_file(Path(path))
-        with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest(), content
-    except (Unreadable, OSError) as error:
-        return "", str(error)
+def _is_outdated(path: str, file: _File) -> bool:
+    reader = reader_for(path)
+    return reader is not None and file.reader_version < reader.version and file.problem != FORGOTTEN
+
+
+def _cost(file: _File) -> int:
+    """Its size, and something for the storing, which is most of the work for a short note."""
+    return int(file.stamp.partition(":")[0] or 0) + 1000
 
 
 def _storable(path: str) -> bool:

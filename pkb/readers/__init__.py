@@ -17,7 +17,7 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from pkb.content import Block, Content, Locator, Reader, one_line
 from pkb.errors import Unreadable
 from pkb.readers.detection import of_file, of_response
-from pkb.readers.formats import BY_SUFFIX, HTML, IMAGE, MARKDOWN, Format, named_by
+from pkb.readers.formats import BY_SUFFIX, HTML, IMAGE, MARKDOWN, PDF, Format, named_by
 from pkb.readers.limits import (
     MAX_BYTES,
     MAX_PDF_PAGES,
@@ -57,7 +57,7 @@ def read_file(path: Path, *, recognised: Mapping[int, str] = MappingProxyType({}
     """
     named = named_by(path.name)
     data = _load(path, named.max_bytes if named else MAX_BYTES)
-    return _read(data, of_file(data, named), path.stem)
+    return _read(data, of_file(data, named), path.stem, recognised=recognised)
 
 
 def read_bytes(data: bytes, *, url: str, content_type: str = "") -> Content:
@@ -97,16 +97,27 @@ def _load(path: Path, limit: int) -> bytes:
         raise Unreadable(f"it cannot be opened ({reason.lower()})") from error
 
 
-def _read(data: bytes, format_: Format, title: str, url: str = "", header: str = "") -> Content:
+def _read(
+    data: bytes,
+    format_: Format,
+    title: str,
+    url: str = "",
+    header: str = "",
+    recognised: Mapping[int, str] = MappingProxyType({}),
+) -> Content:
     if not data:
         raise Unreadable("it is empty")
-    if format_ is IMAGE:
+    if format_ is IMAGE and url:
         raise Unreadable("it is an image")
     check_size(len(data), format_.max_bytes)
     with _parsing(format_):
         module = import_module(f"{__name__}.{format_.module}")
         source = _text(data, format_, header) if format_.is_text else data
-        content: Content = module.read(source, url) if format_ is HTML else module.read(source)
+        content: Content
+        if format_ in (PDF, IMAGE):
+            content = (module.read if format_ is PDF else module.read_image)(data, recognised)
+        else:
+            content = module.read(source, url) if format_ is HTML else module.read(source)
         return _finished(content, format_, title, url)
 
 

@@ -26,3 +26,14 @@ def iso_date(text: str) -> str:
         except ValueError:
             continue
     return ""
+
+
+def date_in(name: str) -> str:
+    """The day that a title or a file's name has anywhere in it, as in "Standup 2024_10_03"."""
+    name = re.sub(r"(?<=\d)[_ ](?=\d\d(?!\d))", "-", name[:200]).replace("_", " ")
+    starts = (found.start() for found in re.finditer(r"(?<![^\W\d_])[A-Z]|(?<!\d)\d", name))
+    return (
+        next(filter(None, (iso_date(name[start:]) for start in starts)), "")
+        if re.search(r"\d{4}", name)
+        else ""
+    )

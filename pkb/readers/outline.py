@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from pkb.content import Block, BlockKind, Locator, Role, one_line
+from pkb.readers.reflow import MAX_LEAD_IN, lead_in_of
 from pkb.readers.tables import Cell, tables_in
 
 _SECTION = re.compile(
@@ -53,6 +54,23 @@ class Outline:
     @unit.setter
     def unit(self, unit: str) -> None:
         self._place = replace(self._place, unit=unit)
+
+    @property
+    def lead_in(self) -> str:
+        """What leads into the list that blocks are now added to."""
+        return self._place.lead_in
+
+    @lead_in.setter
+    def lead_in(self, text: str) -> None:
+        if text != self.lead_in:
+            self._place = replace(self._place, lead_in=text)
+
+    def open_list(self, *, nested: bool) -> None:
+        """The blocks that follow are items. A nested list hangs from the item above it."""
+        last = self._blocks[-1] if self._blocks else None
+        if last and last.kind == "prose" and last.locator.headings is self.headings:
+            own = lead_in_of(last.text, is_item=nested)
+            self.lead_in = " › ".join(filter(None, [self.lead_in, own]))[-MAX_LEAD_IN:]
 
     def restart(self, unit: str = "") -> None:
         """Begin a part that no earlier heading governs."""

@@ -7,6 +7,8 @@ from itertools import pairwise
 BULLET = re.compile(r"\s*(?:[-*+–]\s+|[•◦▪▫■●○‣⁃∙·\uf0a7\uf0b7]\s*)(?=\S)")
 NUMBERED = re.compile(r"\s*(?:\d{1,3}[.)]|\(?[a-z]\)|\((?:\d{1,2}|[ivx]+)\)|\[\d{1,3}\])\s+\S")
 
+MAX_LEAD_IN = 300
+
 _CLOSERS = r"""["'”’»)\]」』]*"""
 _ENDS_SENTENCE = re.compile(rf"[.!?…。！？।؟]{_CLOSERS}$")
 _HAS_SENTENCE = re.compile(rf"[^\W\d]{{3}}[.!?]{_CLOSERS} [A-Z]|[。！？]")
@@ -27,6 +29,15 @@ _FULL = 0.8  # people and editors wrap raggedly
 
 def ends_sentence(text: str) -> bool:
     return _ENDS_SENTENCE.search(text[-8:]) is not None
+
+
+def lead_in_of(text: str, *, is_item: bool = False) -> str:
+    """The end of a paragraph, if a list after it depends on that: "Never:", or a bare label."""
+    is_label = len(text) < 60 and not ends_sentence(text)
+    if not (is_item or is_label or text.endswith((":", "："))):
+        return ""
+    last = re.split(r"(?<=\w{3}[.!?]) (?=[A-Z])|(?<=。)(?=.)", text[-4 * MAX_LEAD_IN :])[-1]
+    return last if len(last) <= MAX_LEAD_IN else "… " + last[-MAX_LEAD_IN + 2 :].partition(" ")[2]
 
 
 def is_page_number(line: str) -> bool:

@@ -11,6 +11,8 @@ from pathlib import Path
 import sqlite_utils
 
 from pkb.database import compact_json
+from pkb.search.names import name_terms
+from pkb.search.terms import terms
 
 migrations = sqlite_utils.Migrations("quoth")
 
@@ -27,6 +29,8 @@ def format_2(db: sqlite_utils.Database) -> None:
         (blocks,) = db.execute("SELECT blocks FROM documents WHERE id = ?", [id]).fetchone()
         sql = "UPDATE documents SET blocks = ?, locators = ? WHERE id = ?"
         db.execute(sql, [*_with_locators(blocks), id])
+    _index_names(db)
+    _stem_by_language(db)
     for id, saved in db.execute("SELECT id, state FROM tasks").fetchall():
         state = json.loads(saved)
         state["actions"] = state.pop("deeds")
@@ -35,6 +39,34 @@ def format_2(db: sqlite_utils.Database) -> None:
         db.execute("UPDATE tasks SET state = ? WHERE id = ?", [compact_json(state), id])
     for folder in _forgotten_folders(db):
         db.execute("INSERT INTO forgotten_folders VALUES (?)", [folder])
+
+
+def _index_names(db: sqlite_utils.Database) -> None:
+    for id, title, aliases, source, root in db.execute(
+        "SELECT id, title, aliases, source, (SELECT min(path) FROM roots WHERE instr(source, path) = 1) "
+        "FROM documents WHERE kind IN ('file', 'note', 'page')"
+    ).fetchall():
+        names = name_terms([title, *json.loads(aliases)], source, root)
+        db.execute("INSERT INTO document_names (rowid, terms) VALUES (?, ?)", [id, names])
+
+
+def _stem_by_language(db: sqlite_utils.Database) -> None:
+    """Format 1 stemmed everything as English."""
+    sql = (
+        "SELECT id, language, title, aliases, tags, snapshot FROM documents WHERE language != 'en'"
+    )
+    for id, code, title, aliases, tags, snapshot in db.execute(sql).fetchall():
+        names = " ".join(terms(" ".join([title, *json.loads(aliases), *json.loads(tags)]), code))
+        for (text,) in db.execute(
+            "SELECT text FROM snapshots WHERE hash = ?", [snapshot]
+        ).fetchall():
+            sql = "SELECT id, start, end FROM passages WHERE document_id = ?"
+            for passage, start, end in db.execute(sql, [id]).fetchall():
+                body = " ".join(terms(text[start:end], code))
+                db.execute(
+                    "UPDATE passage_terms SET title = ?, body = ? WHERE rowid = ?",
+                    [names, body, passage],
+                )
 
 
 def _forgotten_folders(db: sqlite_utils.Database) -> set[str]:

@@ -1,7 +1,7 @@
 -- Format 2: what it adds to format 1.
 
 -- `blocks` is now a JSON list of [start, end, kind, index of its locator], and this is
--- {"names": [...], "locators": [{...}]}. A locator's headings and caption are indexes of names.
+-- {"names": [...], "locators": [{...}]}. A locator's headings, caption and lead-in index names.
 ALTER TABLE documents ADD COLUMN locators TEXT NOT NULL DEFAULT '';
 ALTER TABLE documents ADD COLUMN reader TEXT NOT NULL DEFAULT '';
 ALTER TABLE documents ADD COLUMN reader_version INTEGER NOT NULL DEFAULT 0;
@@ -69,4 +69,32 @@ CREATE TABLE cells (
     status TEXT NOT NULL, -- answered, not_stated or failed
     quotations TEXT NOT NULL, -- JSON list of [start, end]
     PRIMARY KEY (snapshot, question, model)
+);
+
+-- The rowid is the document's id. It holds the terms of its title and its file's and folders' names.
+CREATE VIRTUAL TABLE document_names USING fts5 (terms, tokenize = 'ascii');
+
+CREATE TRIGGER document_removed AFTER DELETE ON documents
+BEGIN DELETE FROM document_names WHERE rowid = old.id; END;
+
+CREATE INDEX documents_by_language ON documents (language);
+
+-- The version of the reader that its name called for when it was read.
+ALTER TABLE files ADD COLUMN reader_version INTEGER NOT NULL DEFAULT 0;
+-- JSON list of the pages that are pictures, and have yet to be read by OCR.
+ALTER TABLE files ADD COLUMN unread_pages TEXT NOT NULL DEFAULT '[]';
+
+-- What OCR found on each page of a file, by the file's digest, so that no page is read twice.
+CREATE TABLE ocr_pages (
+    digest TEXT NOT NULL,
+    page INTEGER NOT NULL,
+    found TEXT NOT NULL,
+    PRIMARY KEY (digest, page)
+);
+
+-- Files that a task wrote. They are a model's words, so they are never read as evidence.
+CREATE TABLE task_files (
+    path TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (path, digest)
 );

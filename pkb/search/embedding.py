@@ -4,8 +4,10 @@ import logging
 import os
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +27,34 @@ _not_downloaded: set[str] = set()
 _loading = threading.Lock()
 
 
+@dataclass(frozen=True)
+class EmbeddingProfile:
+    """How a family of models is meant to be used."""
+
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    pooling: Literal["mean", "first"] = "mean"
+    unrelated: float | None = None  # the cosine of unrelated texts; measured if it is not known
+
+
+_PROFILES = {  # by a part of the model's name
+    "all-minilm-l6": EmbeddingProfile(unrelated=0.0),
+    "e5-": EmbeddingProfile("query: ", "passage: "),
+    "bge-": EmbeddingProfile(pooling="first"),
+    "nomic-embed": EmbeddingProfile("search_query: ", "search_document: "),
+}
+# Each question has nothing to do with any of the statements.
+_QUESTIONS = ("When did the war end?", "How is bread baked?", "Who wrote the national anthem?")
+_STATEMENTS = (
+    "The function returns a list of the files in the folder.",
+    "Patients in the control group reported mild headaches after two weeks.",
+    "The tenant shall pay the rent on the first day of each month.",
+    "Glaciers in the region have retreated by four kilometres.",
+)
+
+
 class Embedder:
-    """A sentence-transformers model in ONNX form, mean-pooled to unit vectors."""
+    """A sentence-transformers model in ONNX form, pooled to unit vectors."""
 
     def __init__(self, name: str, *, download: bool) -> None:
         """`name` is a Hugging Face repository or a folder, then optionally `#` and a file in it."""
@@ -34,7 +62,12 @@ class Embedder:
         import onnxruntime
         import tokenizers
 
-        self.name = name
+        self.profile = next(
+            (p for part, p in _PROFILES.items() if part in name.lower()), EmbeddingProfile()
+        )
+        # What its vectors are stored under. Those made with no profile are not comparable.
+        is_plain = replace(self.profile, unrelated=None) == EmbeddingProfile()
+        self.name = name if is_plain else f"{name} (with its profile)"
         repository, _, weights = name.partition("#")
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
@@ -55,10 +88,23 @@ class Embedder:
     def knows(self, language: str) -> bool:
         return self.multilingual or language == "en"
 
+    def embed_query(self, query: str) -> Vectors:
+        return self._embed(self.profile.query_prefix + query)
+
+    def nearness(self, cosines: Vectors) -> Vectors:
+        """On one scale for every model: about 0 for unrelated texts, and 1 for the same text."""
+        return (cosines - self._unrelated) / (1 - self._unrelated)
+
+    @cached_property
+    def _unrelated(self) -> float:
+        if self.profile.unrelated is not None:
+            return self.profile.unrelated
+        return float(np.mean([self.embed(_STATEMENTS) @ self.embed_query(q) for q in _QUESTIONS]))
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: on a CPU a batch is no faster, and a quantised model gives a text a
         # slightly different vector in each batch.
-        return np.stack([self._embed(text) for text in texts])
+        return np.stack([self._embed(self.profile.passage_prefix + text) for text in texts])
 
     def _compute(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text[: MAX_TOKENS * 12]).ids], dtype=np.int64)
@@ -68,8 +114,8 @@ class Embedder:
             "token_type_ids": np.zeros_like(ids),
         }
         tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        mean: Vectors = tokens.mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        pooled: Vectors = tokens[0] if self.profile.pooling == "first" else tokens.mean(axis=0)
+        return pooled / np.linalg.norm(pooled)
 
 
 def load(name: str, *, download: bool) -> Embedder | None:

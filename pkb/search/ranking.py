@@ -1,14 +1,14 @@
 """Hybrid search over passages: BM25 and cosine, each scaled to 0..1, then averaged."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pkb.content import one_line
 from pkb.database import Database
 from pkb.document import Kind
-from pkb.documents import matching
+from pkb.documents import Documents, matching
 from pkb.search.terms import keywords, language
 
 if TYPE_CHECKING:
@@ -42,17 +42,19 @@ def find_passages(
     kinds: Sequence[Kind] = (),
     tag: str | None = None,
     since: str | None = None,
+    ids: Collection[int] | None = None,
 ) -> list[Passage]:
     """The best passages, the best first, out of about `depth` by keyword and as many by meaning."""
     query = one_line(query)
-    wanted = keywords(query)[: QUERY_TERMS * 4]
+    forms = (keywords(query, code)[: QUERY_TERMS * 4] for code in Documents(db).stemmers())
+    wanted = list(dict.fromkeys(term for form in forms for term in form))
     if not wanted:
         return []
-    condition, values = matching(kinds, tag, since)
+    condition, values = matching(kinds, tag, since, ids)
     bm25 = _by_keyword(db, wanted, depth, condition, values)
     cosines = {}
     if vectors and vectors.embedder.knows(language(query)):
-        cosines = vectors.cosines(vectors.embedder.embed([query])[0], bm25, condition, values)
+        cosines = vectors.cosines(vectors.embedder.embed_query(query), bm25, condition, values)
 
     scores = _fuse(bm25, cosines, depth)
     rows = db.rows(
@@ -91,7 +93,7 @@ def _bm25(
 ) -> dict[int, float]:
     scored = "SELECT rowid, -bm25(passage_terms) AS score FROM passage_terms(?)"
     passes = (
-        "EXISTS (SELECT 1 FROM passages p JOIN documents d ON d.id = document_id "
+        "EXISTS (SELECT 1 FROM passages p JOIN documents ON documents.id = document_id "
         f"WHERE p.id = s.rowid AND {condition})"
     )
     # Ranking first spares a look-up for each of the many passages that lose.

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Set
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 
 import regex
 import Stemmer
@@ -16,6 +16,7 @@ _LETTER = r"\p{L}\p{N}\p{M}"
 _WORD = regex.compile(rf"[[{_LETTER}]--[{_UNSPACED}]]+|[[{_LETTER}]&&[{_UNSPACED}]]+", regex.V1)
 _WORD_OR_CHARACTER = regex.compile(_WORD.pattern.removesuffix("+"), regex.V1)
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_JOINED_YEAR = regex.compile(r"(?<=\p{L})(?:19|20)\d\d(?!\d)|(?<!\d)(?:19|20)\d\d(?=\p{L})")
 _ACCENT = regex.compile("[\u0300-\u036f]")
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
@@ -35,17 +36,27 @@ NEGATIONS = frozenset(
 ) | {"unknown", "unclear", "unavail"}
 
 
-def terms(text: str) -> list[str]:
-    """Every word of the text, in order, without case, accents or English endings."""
-    return list(chain.from_iterable(map(_terms_of, text.split())))
+def terms(text: str, code: str = "en") -> list[str]:
+    """Every word of the text, in order, without case, accents or this language's endings."""
+    return list(chain.from_iterable(map(_terms_of, text.split(), repeat(stemmer_for(code)))))
 
 
-def words(text: str) -> list[tuple[tuple[int, int], str]]:
+@cache
+def stemmer_for(code: str) -> str:
+    """The language whose stemmer serves this one. Text in any other has English words among it."""
+    try:
+        Stemmer.Stemmer(code, 0)
+    except KeyError:
+        return "en"
+    return code
+
+
+def words(text: str, code: str = "en") -> list[tuple[tuple[int, int], str]]:
     """Each word's span and term, in order. In a script with no spaces, each character is one."""
     return [
         (found.span(), term)
         for found in _WORD_OR_CHARACTER.finditer(text)
-        for term in _terms_of(found[0])[:1]
+        for term in _terms_of(found[0], stemmer_for(code))[:1]
     ]
 
 
@@ -53,22 +64,26 @@ def function_words(language: str) -> Set[str]:
     return _ENGLISH if language == "en" else _foreign().get(language, set())
 
 
-def keywords(query: str) -> list[str]:
-    """The distinct terms of a query, less its function words unless it has no others."""
+def keywords(query: str, code: str = "en") -> list[str]:
+    """The distinct terms of a query, for finding text in the language `code`.
+
+    Its function words are left out, unless it has no others. "FY2018" stands for 2018 too.
+    """
     skipped = function_words(language(query))
     kept = [
         term
-        for word in _WORD.findall(query)
+        for word in _WORD.findall(query) + _JOINED_YEAR.findall(query)
         if _is_acronym(word, query) or word.lower() not in skipped
-        for term in _terms_of(word)
+        for term in _terms_of(word, stemmer_for(code))
         if not (_IS_UNSPACED.match(term) and term in skipped)
     ]
-    return list(dict.fromkeys(kept or terms(query)))
+    return list(dict.fromkeys(kept or terms(query, code)))
 
 
 def matches(text: str, query: str) -> Iterator[tuple[int, int]]:
     """The spans of the text that match a keyword of the query."""
-    wanted = set(keywords(query))
+    code = stemmer_for(language(text))
+    wanted = set(keywords(query, code))
     pairs = any(len(term) == 2 and _IS_UNSPACED.match(term) for term in wanted)
     for word in _WORD.finditer(text):
         if _IS_UNSPACED.match(word[0]):
@@ -76,7 +91,7 @@ def matches(text: str, query: str) -> Iterator[tuple[int, int]]:
             for start in range(word.start(), word.end() - width + 1):
                 if _fold(text[start : start + width]) in wanted:
                     yield start, start + width
-        elif wanted.intersection(_terms_of(word[0])):
+        elif wanted.intersection(_terms_of(word[0], code)):
             yield word.span()
 
 
@@ -121,8 +136,8 @@ def _fold(word: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _terms_of(word: str) -> tuple[str, ...]:
-    stemmer = Stemmer.Stemmer("english", 0)  # cheap to make, and not safe to share among threads
+def _terms_of(word: str, code: str = "en") -> tuple[str, ...]:
+    stemmer = Stemmer.Stemmer(code, 0)  # cheap to make, and not safe to share among threads
     found: list[str] = []
     # Split before folding, which would join "™" to its word, and after, as it makes two of "½".
     folded = word.lower() if word.isascii() else _fold(" ".join(_WORD.findall(word)))

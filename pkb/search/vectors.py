@@ -80,7 +80,7 @@ class VectorIndex:
             distances += np.bitwise_count(column ^ word)
         joined = (
             "FROM vectors v JOIN passages p ON p.id = passage_id "
-            f"JOIN documents d ON d.id = document_id WHERE {condition}"
+            f"JOIN documents ON documents.id = document_id WHERE {condition}"
         )
         chosen = "IN (SELECT value FROM json_each(?))"
         for narrowed in (False, True):
@@ -104,7 +104,7 @@ class VectorIndex:
         )
         stored = np.frombuffer(b"".join(row[1] for row in rows), np.int8)
         matrix = stored.astype(np.float32).reshape(len(rows), len(query))
-        scores = matrix @ query / np.linalg.norm(matrix, axis=1)
+        scores = self.embedder.nearness(matrix @ query / np.linalg.norm(matrix, axis=1))
         return dict(zip((row[0] for row in rows), scores.tolist(), strict=True))
 
     def _load(self) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:

@@ -33,6 +33,7 @@ _IDENTIFIER = re.compile(
 @dataclass(frozen=True)
 class _Phrase:
     written: str
+    counted: str  # the words of it that count
     terms: tuple[str, ...]
     exact: bool  # False if function words are left out of it, and of the text that it is sought in
 
@@ -89,7 +90,7 @@ def _private_phrase(
     for phrase in _phrases(query, skipped):
         if not theirs.issuperset(phrase.terms):
             wanted = f" {' '.join(phrase.terms)} "
-            for text in chain(private, pkb.own_passages_with(phrase.terms)):
+            for text in chain(private, pkb.own_passages_with(phrase.counted)):
                 if wanted in _line(text, set() if phrase.exact else skipped):
                     return phrase.written
     return None
@@ -97,7 +98,9 @@ def _private_phrase(
 
 def _phrases(query: str, skipped: set[str]) -> Iterator[_Phrase]:
     for identifier in _IDENTIFIER.findall(query):
-        yield _Phrase(identifier, tuple(term for _, term in words(identifier)), exact=True)
+        yield _Phrase(
+            identifier, identifier, tuple(term for _, term in words(identifier)), exact=True
+        )
     every = words(query)
     content = [word for word in every if word[1] not in skipped]
     for sequence, length in ((content, CONTENT_WORDS), (every, EXACT_WORDS)):
@@ -109,7 +112,8 @@ def _phrases(query: str, skipped: set[str]) -> Iterator[_Phrase]:
                 if counted >= length:
                     terms = tuple(term for _, term in run)
                     if len(set(terms) - skipped) > 1:
-                        yield _Phrase(query[run[0][0][0] : span[1]], terms, sequence is every)
+                        kept = " ".join(query[start:end] for (start, end), _ in run)
+                        yield _Phrase(query[run[0][0][0] : span[1]], kept, terms, sequence is every)
                     break
 
 

@@ -140,6 +140,7 @@ def _question(run: Run) -> Document:
         title="The question",
         author="",
         published="",
+        date="",
         language=language(text),
         tags=[],
         changed=time,

@@ -61,5 +61,5 @@ def parse(text: str, format: str) -> Shared:
     else:
         shared = record.shared_in(objects)
         intro = intro_parts(printable(shared.report.intro))
-    import_module(f"{__name__}.reading.{_MODULES[format]}").check(text, shared, intro)
+    import_module(f"{__name__}.reading.{_MODULES[format]}").check(text, shared, intro, version)
     return shared

@@ -43,14 +43,20 @@ def label(citation: Citation, *, with_place: bool = True) -> str:
 
 
 def where(citation: Citation) -> list[str]:
-    """The headings that the quotation stands under, its table, and its page or the like."""
+    """The headings that the quotation stands under, its table or list, and its page or the like."""
     locator = citation.locator
     path = [heading for heading in locator.headings if heading != citation.title]
+    lead_in = "" if locator.lead_in in citation.text else locator.lead_in
     if locator.page or locator.unit:
         parts = [" › ".join(path), locator.caption, citation.place]
     else:  # the place is the nearest heading
         parts = [" › ".join(filter(None, [*path[:-1], citation.place])), locator.caption]
-    return list(filter(None, parts))
+    return list(filter(None, [*parts, lead_in and f"in a list after “{lead_in}”"]))
+
+
+def is_code(citation: Citation, version: int = 2) -> bool:
+    """Whether a quotation is shown as it is laid out. Paragraphs have a blank line between."""
+    return "\n" in (citation.text if version == 1 else citation.text.replace("\n\n", ""))
 
 
 def is_models_code(part: IntroPart, report: Report) -> bool:

@@ -18,6 +18,7 @@ from tools.exports.attribution import (
     SEPARATOR,
     STATUS_NOTICES,
     byline,
+    is_code,
     is_models_code,
     label,
     link,
@@ -40,6 +41,7 @@ def write(shared: Shared) -> str:
     style = resource("report.css")
     return _template().render(
         report=report,
+        is_code=is_code,
         byline=byline(report).split(SEPARATOR),
         notice=STATUS_NOTICES[report.status],
         intro=Markup(_intro(report)),

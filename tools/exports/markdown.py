@@ -12,6 +12,7 @@ from tools.exports.attribution import (
     SEPARATOR,
     STATUS_NOTICES,
     byline,
+    is_code,
     is_models_code,
     label,
     link,
@@ -102,9 +103,10 @@ def _before_marker(written: str) -> str:
 
 
 def _quotation(number: int, citation: Citation) -> str:
-    if "\n" in citation.text:
+    if is_code(citation):
         return f"Code:[^{number}]\n\n{fenced(printable(citation.text), 'text')}"
-    return f"> {_before_marker(_inline(citation.text))}[^{number}]"
+    paragraphs = "\n>\n> ".join(map(_inline, citation.text.split("\n\n")))
+    return f"> {_before_marker(paragraphs)}[^{number}]"
 
 
 def _footnote(citation: Citation) -> str:

@@ -134,7 +134,9 @@ class Job:
         def progress(done: int, total: int) -> None:
             loop.call_soon_threadsafe(self.emit, FilesRead(done, total))
 
-        self.missing_folders = (await in_thread(self.pkb.folders.sync, progress)).missing
+        self.missing_folders = (
+            await in_thread(lambda: self.pkb.folders.sync(progress, hurried=True))
+        ).missing
 
     @asynccontextmanager
     async def time_limit(self, seconds: float) -> AsyncIterator[None]:

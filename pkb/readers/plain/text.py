@@ -30,6 +30,7 @@ def read(source: str) -> Content:
 def add(source: str, outline: Outline) -> None:
     """Add some plain text to a document."""
     underlines: list[str] = []  # each new kind is one level further down
+    in_list = False
     for lines in _passages(printable(source)):
         _take_heading(lines, outline, underlines)
         if grid := _grid(lines):
@@ -37,6 +38,12 @@ def add(source: str, outline: Outline) -> None:
             continue
         for paragraph in reflow([line for line in lines if not _RULE.fullmatch(line)]):
             bullet = BULLET.match(paragraph)
+            is_item = bool(bullet or NUMBERED.match(paragraph))
+            if is_item and not in_list:
+                outline.open_list(nested=False)
+            elif not is_item:
+                outline.lead_in = ""
+            in_list = is_item
             outline.add(one_line(paragraph[bullet.end() if bullet else 0 :]))
 
 

@@ -40,6 +40,7 @@ class Walk:
         self._run: list[str] = []  # the text since the last block began or ended
         self._role: Role = ""
         self._outer: list[tuple[Element, Locator]] = []  # where to return as an element closes
+        self._lists: list[tuple[Element, str]] = []  # each with the lead-in that held before it
 
     def through(self, root: Element) -> None:
         walker = etree.iterwalk(root, events=("start", "end"))
@@ -48,6 +49,8 @@ class Walk:
             if self._run and tag in BLOCKS:
                 self._end_run()
             if event == "end":
+                if self._lists and self._lists[-1][0] is element:
+                    self._outline.lead_in = self._lists.pop()[1]
                 if self._outer and self._outer[-1][0] is element:
                     self._return_to(self._outer.pop()[1])
                 if element.tail and element is not root:
@@ -93,6 +96,10 @@ class Walk:
             )
             self._outline.unit = self._units.get(element, self._outline.unit)
         tag = element.tag
+        if tag in ("ul", "ol"):
+            outer = self._outline.lead_in
+            self._outline.open_list(nested=bool(self._lists))
+            self._lists.append((element, outer))
         if tag in HEADINGS and element.find(".//p") is None:
             self._outline.heading(text_of(element), int(str(tag)[1]), self._role)
         elif tag == "pre":

@@ -59,7 +59,7 @@ _ATTRIBUTES = {
 _OUT_OF_THE_FLOW = {"hint", "close"}  # classes that are left out of print, or set in a corner
 
 
-def check(text: str, shared: Shared, intro: list[IntroPart]) -> None:
+def check(text: str, shared: Shared, intro: list[IntroPart], version: int) -> None:
     reading = Reading()
     root = turbohtml.parse(text).root  # parsed as a browser would
     assert root is not None

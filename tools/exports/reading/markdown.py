@@ -9,7 +9,7 @@ import pyromark
 
 from pkb.intro import IntroPart
 from pkb.report import Report
-from tools.exports.attribution import SEPARATOR, label, link
+from tools.exports.attribution import SEPARATOR, is_code, label, link
 from tools.exports.markdown import LANGUAGES, source_names
 from tools.exports.reading import visible
 from tools.exports.reading.visible import Reading, Tokens, link_mark, mark, quoted, shown
@@ -26,15 +26,15 @@ _OPTIONS = (
 _BLOCKS = ("Paragraph", "Heading", "Table", "HtmlBlock")
 
 
-def check(text: str, shared: Shared, intro: list[IntroPart]) -> None:
-    visible.compare(_seen(text), _expected(shared.report, intro))
+def check(text: str, shared: Shared, intro: list[IntroPart], version: int) -> None:
+    visible.compare(_seen(text), _expected(shared.report, intro, version))
 
 
-def _expected(report: Report, intro: list[IntroPart]) -> Iterator[Tokens]:
+def _expected(report: Report, intro: list[IntroPart], version: int) -> Iterator[Tokens]:
     yield from visible.head(report, intro)
     yield shown("Quotations" if report.citations else "")
     for number, citation in enumerate(report.citations, 1):
-        if "\n" in citation.text:
+        if is_code(citation, version):
             yield shown("Code:") + mark("marker", number) + shown(citation.text)
         else:
             yield quoted(shown(citation.text) + mark("marker", number))

@@ -1,9 +1,10 @@
 """The numbers in the margin of a manuscript, a bill or a transcript."""
 
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median
 
 from pkb.readers.pdf.page import Span, overlap
 
@@ -52,9 +53,13 @@ def _columns(words: list[Span]) -> Iterator[list[Span]]:
         yield sorted(column, key=lambda word: -word.baseline)
 
 
+def _steps(column: list[Span]) -> list[int]:
+    return [int(below.text) - int(above.text) for above, below in pairwise(column)]
+
+
 def _counts_up(column: list[Span]) -> bool:
-    steps = Counter(int(below.text) - int(above.text) for above, below in pairwise(column))
-    return any(steps[step] >= 0.85 * (len(column) - 1) for step in _STEPS)
+    steps = _steps(column)
+    return any(steps.count(step) >= 0.85 * len(steps) for step in _STEPS)
 
 
 def _is_clear(column: list[Span], words: list[Span]) -> bool:
@@ -72,7 +77,7 @@ def _is_prose(
     if resumes:
         with_cells = sum(bool(_gaps(line)) and not _is_long(line) for line in lines)
         return any(lines) and with_cells < len(lines) / 2
-    if int(column[-1].text) - int(column[0].text) > 1.5 * len(column):
+    if median(_steps(column)) > 1:
         # Only some lines are numbered. A chart's axis has no prose level with each number.
         return all(lines) and any(map(_is_wrapped, lines)) and any(map(_goes_on, lines))
     wrapped = sum(

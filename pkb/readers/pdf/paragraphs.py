@@ -101,8 +101,12 @@ def was_cut(earlier: Paragraph, later: Paragraph) -> bool:
         return has_turned or earlier.runs_on
     if cells.is_caption(first.text) or first.bold or max(len(last.spans), len(first.spans)) > 1:
         return False
+    # A capital may begin a new paragraph, so both sides must look like running text.
+    is_wide = last.right - last.left > 0.7 * (first.right - first.left)
+    is_open = earlier.runs_on and is_wide and not last.text.endswith((":", ";"))
+    is_indented = len(later.lines) > 1 and first.left > later.lines[1].left + first.size / 2
     is_prose = len(later.lines) > 1 or later.runs_on or ends_sentence(first.text)
-    return has_turned and earlier.runs_on and is_prose
+    return has_turned and is_open and is_prose and not is_indented
 
 
 def _starts_item(text: str) -> bool:

@@ -210,3 +210,12 @@ def test_pdfs_are_known_by_their_bytes_and_can_be_read_from_many_threads():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(fetch, range(64))) == [[f"This is report {n}."] for n in range(64)]
+
+
+def test_a_capital_on_the_next_page_carries_on_only_a_sentence_that_is_open():
+    after = lines("March, when the ponds were visited at dusk by two of the", "observers.")
+    opening = "The survey of all the ponds in the upper valley began in"
+    assert len(read(lines(opening), after).blocks) == 1
+    assert (
+        len(read(lines("The survey of the ponds in the valley was as follows:"), after).blocks) == 2
+    )

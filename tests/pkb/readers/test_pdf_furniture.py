@@ -120,9 +120,9 @@ def test_a_transcript_loses_its_line_numbers_and_none_of_its_lines():
 
 def test_page_numbers_beside_an_index_are_not_taken_for_line_numbers():
     page, top = [], 700
-    for number in range(43, 49):
+    for number in (numbers := [*range(43, 50), 77]):
         entry = PROSE[:2] if number % 3 else PROSE[:1]
         page += [*lines(*entry, top=top), (520, top - 12 * (len(entry) - 1), 10, str(number))]
         top -= 12 * len(entry) + 8
     text = " ".join(texts(read(page)))
-    assert all(str(number) in text for number in range(43, 49))
+    assert all(str(number) in text for number in numbers)

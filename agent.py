@@ -9,9 +9,10 @@ when a model is called.
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Self, TypedDict, Unpack
 
@@ -22,12 +23,13 @@ from pkb.document import ref_of
 from pkb.errors import UsageError
 from pkb.report import Report
 from pkb.reports import StoredReport
+from pkb.search.scope import Scope, Several
 from pkb.settings import database_path, read_settings
 from pkb.threads import in_thread, run_blocking
 from tools import exports
 from tools.model import converse
 from tools.model.role import Role
-from tools.research import ask_user, pkb_fetch, pkb_search, web_fetch, web_search
+from tools.research import ask_user, pkb_fetch, pkb_list, pkb_search, web_fetch, web_search
 from tools.run import user
 from tools.run.budget import Limits
 from tools.run.events import Listener, Recalled
@@ -50,7 +52,16 @@ DEEP_LIMITS = Limits(dollars=2.00)
 # in place of its built-in tools. A hook ends the run as soon as `write_report` accepts a report.
 LIBRARIAN = Role(
     prompts=("research", "report"),
-    tools=(pkb_search, pkb_fetch, web_search, web_fetch, save_note, write_report, ask_user),
+    tools=(
+        pkb_search,
+        pkb_list,
+        pkb_fetch,
+        web_search,
+        web_fetch,
+        save_note,
+        write_report,
+        ask_user,
+    ),
     closing_tool=write_report,
     from_prose=report_from_prose,
 )
@@ -63,6 +74,11 @@ class Options(TypedDict, total=False):
 
     db: str | Path | None
     with_: str | Path | Sequence[str | Path]
+    in_: Several
+    tag: str | None
+    since: str | date | None
+    until: str | date | None
+    where: Mapping[str, object] | str | Sequence[str] | None
     offline: bool
     fresh: bool
     deep: bool
@@ -133,7 +149,7 @@ class Agent:
     async def job(self, request: Request, **options: Unpack[Options]) -> AsyncIterator[Job]:
         """A job on what this agent keeps open. Of the options, `db`, `ask` and `listener` count."""
         options = self._defaults | options
-        pkb = await in_thread(self._open, options.get("db"), request.offline)
+        pkb = await in_thread(self._open, options.get("db"), options.get("offline", False))
         ask = options.get("ask", user.ask if user.is_present() else None)
         job = Job(request, pkb, self._web, recorded=True, ask=ask, listener=options.get("listener"))
         try:
@@ -171,6 +187,8 @@ async def _answer(job: Job, confirm: Confirm | None) -> Result:
     if earlier:
         job.follow_up(earlier)
     await job.sync()
+    if job.library.ids == frozenset() and not request.attached:
+        raise UsageError(f"No document is in that scope ({request.scope}).")
     if stored := await in_thread(replayable, job):
         age = f"This is the stored report from {ago(stored.report.created)}."
         return replace(_result(job, stored.report, stored.ref, age), engine="replay")
@@ -238,14 +256,22 @@ def _request(question: str, options: Options) -> Request:
         )
     attached, follows = options.get("with_", ()), options.get("follow_up")
     limits = DEEP_LIMITS if options.get("deep") else Limits()
+    scope = Scope.of(
+        options.get("in_"),
+        options.get("tag"),
+        options.get("since"),
+        options.get("until"),
+        options.get("where"),
+    )
     return Request(
         question,
         options.get("model"),
         limits.but(options.get("max_steps"), options.get("max_cost"), options.get("max_seconds")),
+        scope=scope,
         attached=tuple(map(str, [attached] if isinstance(attached, str | Path) else attached)),
         follows="last" if follows is True else follows or None,
         deep=options.get("deep", False),
-        offline=options.get("offline", False),
+        offline=options.get("offline", False) or bool(scope),
         fresh=options.get("fresh", False),
         replay=options.get("replay", True),
     )

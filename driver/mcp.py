@@ -68,7 +68,7 @@ class _Connection:
     def __init__(self, job: Job) -> None:
         self._job = job
         # A new chat has not seen what an old one was sent.
-        self._ledger = Ledger(job.pkb, job.reuse, resend=True)
+        self._ledger = Ledger(job.library, job.reuse, resend=True)
         self._run = Run(job, ledger=self._ledger)
 
     async def call(self, called: Tool, arguments: Json) -> ToolResult:

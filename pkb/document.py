@@ -4,10 +4,12 @@ import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from pkb.clock import day
 from pkb.content import Block, BlockKind, Locator, one_line, printable
+from pkb.readers.dates import date_in
 from pkb.report import Citation
 from pkb.sentences import sentence_ends
 
@@ -50,6 +52,11 @@ class Document:
     @property
     def ref(self) -> str:
         return ref_of(self.id)
+
+    @property
+    def stated_date(self) -> str:
+        """The date that it gives, or that its name does. A file's time may be that of a copy."""
+        return self.published or date_in_name(self.kind, self.source, self.title)
 
     def sentences(self, start: int = 0, end: int | None = None) -> list["Sentence"]:
         """The sentences that overlap `text[start:end]`, each one whole."""
@@ -115,6 +122,10 @@ class Sentence:
         return self.document == other.document and 0 <= other.start - self.end <= 2
 
 
+def date_in_name(kind: Kind, source: str, title: str) -> str:
+    return date_in({"file": PurePath(source).stem, "note": title}.get(kind, ""))
+
+
 def ref_of(document_id: int) -> str:
     """A document's id as users and models see it."""
     return f"d{document_id}"
@@ -137,7 +148,7 @@ def cite(sentences: Sequence[Sentence]) -> Citation:
         snapshot=document.snapshot,
         start=first.start,
         end=sentences[-1].end,
-        published=document.published,
+        published=document.stated_date,
         author=document.author,
         locator=first.locator,
     )

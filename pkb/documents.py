@@ -6,16 +6,25 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from pkb import spans
 from pkb.clock import day, now
 from pkb.content import Content, one_line, printable
 from pkb.database import Database, compact_json
-from pkb.document import Document, Kind, Span, bounded, digest, lay_out, passages, ref_of
+from pkb.document import (
+    QUOTABLE,
+    Document,
+    Kind,
+    Span,
+    bounded,
+    date_in_name,
+    digest,
+    lay_out,
+    passages,
+    ref_of,
+)
 from pkb.errors import Unreadable, UsageError
 from pkb.paths import absolute, named_by
-from pkb.readers.dates import date_in
 from pkb.search.names import name_terms
 from pkb.search.terms import language, stemmer_for, terms
 
@@ -61,7 +70,6 @@ class Documents:
             "aliases": compact_json(aliases),
         }
         packed = dict(zip(("blocks", "locators"), spans.pack(blocks), strict=True))
-        name = PurePath(source).stem if kind == "file" else title if kind == "note" else ""
         with self._db.transaction():
             old = next(
                 iter(self._db.rows("SELECT * FROM documents WHERE source = ?", source)), None
@@ -77,7 +85,7 @@ class Documents:
                 author=one_line(content.author)[:TITLE_CHARS],
                 published=one_line(content.published),
                 date=content.published
-                or date_in(name)
+                or date_in_name(kind, source, title)
                 or modified
                 or (old["date"] if old and same else day(time)),
                 language=code,
@@ -98,8 +106,9 @@ class Documents:
 
     def index_name(self, source: str) -> None:
         """Make a document findable by its title, and by its file's and its folders' names."""
-        sql = "SELECT id, title, aliases FROM documents WHERE source = ? AND kind IN ('file', 'note', 'page')"
-        for id, title, aliases in self._db.rows(sql, source):
+        condition, kinds = matching(QUOTABLE)
+        sql = f"SELECT id, title, aliases FROM documents WHERE source = ? AND {condition}"
+        for id, title, aliases in self._db.rows(sql, source, *kinds):
             root = self._db.value("SELECT min(path) FROM roots WHERE instr(?, path) = 1", source)
             self._db.rows("DELETE FROM document_names WHERE rowid = ?", id)
             self._db.rows(

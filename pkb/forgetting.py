@@ -130,7 +130,8 @@ def forget(db: Database, forgetting: Forgetting) -> None:
                 entry.source,
             )
         db.rows(
-            "DELETE FROM ocr_pages WHERE digest NOT IN (SELECT digest FROM files WHERE problem IS NOT ?)",
+            "DELETE FROM ocr_pages WHERE digest NOT IN "
+            "(SELECT digest FROM files WHERE problem IS NOT ?)",
             FORGOTTEN,
         )
         _drop_tasks(db, forgetting)

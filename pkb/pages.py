@@ -42,7 +42,7 @@ class Pages:
         return self._documents.get(id) if id else self._documents.at(url)
 
     def validators(self, page: Document) -> tuple[str, str]:
-        """The page's ETag and Last-Modified; none if an older reader read it, so that it is sent."""
+        """The page's ETag and Last-Modified; none if an older reader read it, to have it sent."""
         for etag, modified, *reader in self._db.rows(
             "SELECT etag, last_modified, reader, reader_version FROM pages "
             "JOIN documents ON id = document_id WHERE id = ?",

@@ -187,20 +187,20 @@ def test_an_attached_file_comes_first_so_that_summarise_this_works(model, vault)
     server = model(lambda request: report(request, ["s1", "s2"]))
     result = agent.run("Summarise this", with_=paper)
     assert result.final_output["bullets"][0] == "Lichen grew 0 mm on wall 0."
-    assert "Part 1 of" in server.requests[0].prompt
+    assert "wall 899." in server.requests[0].prompt and "[…]" in server.requests[0].prompt
     assert str(vault.path) not in json.dumps(server.requests[0].body)
 
 
 def test_a_long_document_is_read_a_part_at_a_time(model, vault):
     chapters = (
-        f"# Chapter {n}\n\n" + f"Moss covers stone {n}. " * 3 + "Fern. " * 900 for n in range(3)
+        f"# Chapter {n}\n\n" + f"Moss covers stone {n}. " * 3 + "Fern. " * 3000 for n in range(3)
     )
     book = vault("book.md", "\n\n".join(chapters))
-    fetch = call("pkb_fetch", id="d1")
+    fetch = call("pkb_fetch", id="d1", part=2)
     server = model(in_turn(fetch, call("pkb_fetch", id="d1", part=9), quoting("stone 2")))
     agent.run("Summarise this", with_=book, max_steps=3)
-    assert "- Chapter 2 (part 2)" in server.requests[0].prompt
-    assert "Moss covers stone 2." in server.requests[1].results[0]
+    assert "- Chapter 2" in server.requests[0].prompt
+    assert '(Part 2 of 3: pkb_fetch(id="d1", part=3) goes on.)' in server.requests[1].results[0]
     assert server.requests[2].errors[0].startswith("d1 has parts 1 to 3.")
 
 

@@ -4,13 +4,15 @@ import re
 
 from pkb.document import QUOTABLE
 from pkb.errors import UsageError
+from pkb.search.scope import Scope
 from pkb.threads import in_thread
 from tools.checks.privacy import address_as_found, clear_for_sending
 from tools.checks.quotes import sentence_numbered
+from tools.evidence import catalogue
 from tools.evidence.presentation import joined, listing
 from tools.evidence.reading import PART_CHARS, around, read
-from tools.evidence.recall import present, rank_stored, recall, show_writing
-from tools.evidence.selection import BUDGET_CHARS
+from tools.evidence.recall import MORE, present, recall, show_writing
+from tools.evidence.selection import PLAIN_CHARS, is_related
 from tools.model.tool import tool
 from tools.run.browsing import Found
 from tools.run.outcome import Unclear
@@ -18,33 +20,55 @@ from tools.run.run import Run
 from tools.web.errors import SearchUnavailable
 from tools.web.urls import canonical, is_url, spelling_in, urls_in
 
-MORE = 3  # times the usual evidence
 UNREAD_HITS = 3
 
 
 @tool("Looking in the knowledge base", read_only=True)
 async def pkb_search(run: Run, query: str, more: bool = False) -> str:
-    """Search the user's notes, files and stored pages. Gives the best new sentences. more=true
-    gives three times as much, for a broad question.
+    """Search the user's notes, files and stored pages. Gives the best new passages; more=true
+    gives more, for a broad question.
     """
     await run.job.sync()
-    chars, fresh = BUDGET_CHARS * (MORE if more else 1), run.job.request.fresh
-    found = await in_thread(lambda: recall(run.ledger, query, chars, fresh=fresh))
+    fresh = run.job.request.fresh
+    found = await in_thread(lambda: recall(run.ledger, query, fresh=fresh, more=more))
     return found or "The knowledge base has nothing on this."
 
 
-@tool("Reading", read_only=True)
-async def pkb_fetch(run: Run, id: str, focus: str = "", part: int = 0) -> str:
-    """Read more of a document (d3), or around a sentence (s12). With focus, what bears on that;
-    without, an outline and the text in order, a part at a time.
+@tool("Looking in the knowledge base", read_only=True)
+async def pkb_list(
+    run: Run,
+    in_: str = "",
+    tag: str = "",
+    since: str = "",
+    until: str = "",
+    where: dict[str, object] | None = None,
+    contains: str = "",
+    part: int = 1,
+) -> str:
+    """List and count all documents that match, for "which", "how many" and totals. in: a folder;
+    since, until: YYYY-MM(-DD); where: properties; contains: exact text.
     """
     await run.job.sync()
-    return await in_thread(_fetch, run, id, focus, int(part))
+    run.depend_on_everything()
+    scope = Scope.of(in_ or None, tag, since, until, where)
+    ids = await in_thread(catalogue.listed, run.job.library, scope, contains)
+    return await in_thread(catalogue.rows, run.ledger, ids, contains, int(part) or 1)
+
+
+@tool("Reading", read_only=True)
+async def pkb_fetch(
+    run: Run, id: str, focus: str = "", section: str = "", pages: str = "", part: int = 0
+) -> str:
+    """Read around a sentence (s12), or a document (d3): what bears on focus, a section by its
+    heading, PDF pages ("3-5"), or else all in order, a part at a time.
+    """
+    await run.job.sync()
+    return await in_thread(_fetch, run, id, focus, section, pages, int(part))
 
 
 @tool("Reading the web", read_only=True)
 async def web_search(run: Run, query: str, more: bool = False) -> str:
-    """Search the web and read the top pages. Gives their sentences that best match the query, so
+    """Search the web and read the top pages. Gives their passages that best match the query, so
     make it specific.
     """
     if not query.strip():
@@ -60,7 +84,7 @@ async def web_search(run: Run, query: str, more: bool = False) -> str:
         ) from error
     if not found.hits:
         return "The search worked, and found nothing. Try other words."
-    return await in_thread(_present_found, run, query, found, BUDGET_CHARS * (MORE if more else 1))
+    return await in_thread(_present_found, run, query, found, PLAIN_CHARS * (MORE if more else 1))
 
 
 @tool("Reading the web", read_only=True)
@@ -81,6 +105,8 @@ async def web_fetch(run: Run, url: str, focus: str = "") -> str:
             "have read. Copy one exactly, or use web_search."
         )
     page = await run.job.browser.page_or_copy(address, robots=not typed)
+    if page not in run.job.library:
+        raise ValueError("That page is outside the documents that the user chose.")
     text = await in_thread(lambda: read(run.ledger, page, focus, about=run.goal, from_pkb=False))
     await in_thread(run.job.pkb.embed_in_background)
     return text
@@ -96,7 +122,7 @@ async def ask_user(run: Run, question: str) -> str | Unclear:
     return Unclear(question)
 
 
-def _fetch(run: Run, id: str, focus: str, part: int) -> str:
+def _fetch(run: Run, id: str, focus: str, section: str, pages: str, part: int) -> str:
     name = re.sub(r"^D(?=\d+$)", "d", id.strip(" []"))
     if number := re.fullmatch(r"[sS](\d{1,9})", name):
         return around(run.ledger, sentence_numbered(run, int(number[1]))[0])
@@ -107,19 +133,30 @@ def _fetch(run: Run, id: str, focus: str, part: int) -> str:
         raise ValueError(
             f"There is no {id}. Use an id that you were shown, as d3 or s12."
         ) from None
+    if document not in run.job.library:
+        raise ValueError(f"{id} is outside the documents that the user chose.")
     if document.kind in QUOTABLE:
-        return read(run.ledger, document, focus, part, about=run.goal, from_pkb=True)
+        return read(
+            run.ledger,
+            document,
+            focus,
+            part,
+            section=section,
+            pages=pages,
+            about=run.goal,
+            from_pkb=True,
+        )
     withheld = "That is out of date: a source that it cites has changed. Search again."
     return show_writing(run.ledger, document, PART_CHARS) or withheld
 
 
 def _present_found(run: Run, query: str, found: Found, chars: int) -> str:
     pages = list(found.pages.values())
-    ranked = rank_stored(run.job.pkb, query, kinds=(), also=pages)
+    ranked = run.job.library.rank(query, (), also=pages)
     run.job.pkb.embed_in_background()
     unread = [hit for hit in found.hits if hit.url not in found.pages | found.failures]
     return joined(
-        present(run.ledger, ranked, chars, from_pkb=False)
+        (present(run.ledger, ranked, chars, from_pkb=False) if is_related(ranked) else "")
         or listing("Read, but nothing matched:", [(page.ref, page.title) for page in pages]),
         listing("Could not be read:", list(found.failures.items())[:UNREAD_HITS]),
         listing("Not read:", unread[:UNREAD_HITS]),

@@ -10,15 +10,18 @@ from pkb.document import digest
 from pkb.errors import Unreadable
 from pkb.readers.encoding import decode
 from pkb.readers.limits import check_size
+from pkb.threads import in_thread
 from tools.exports.files import write_keeping_old
 from tools.model.tool import tool
 from tools.run.events import CommandStarted
 from tools.run.run import Run
 from tools.run.workspace import Action, Refused, Workspace
+from tools.written_files import as_written
 
 READ_CHARS = 30_000
 OUTPUT_BYTES = 20_000
 COMMAND_SECONDS = 120.0
+_NOT_TEXT = ".pdf .doc .docx .epub .odp .ods .odt .pptx .rtf .xls .xlsx".split()  # noqa: SIM905
 # All that a command inherits. A list of what to remove would miss somebody's key.
 _INHERITED = """PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR VIRTUAL_ENV CONDA_PREFIX
     SSL_CERT_FILE SYSTEMROOT COMSPEC PATHEXT TEMP USERPROFILE""".split()  # noqa: SIM905
@@ -36,7 +39,7 @@ def read_file(run: Run, path: str, offset: int = 0) -> str:
             )
         elif not real.is_file():
             raise ValueError(f"There is no file {path}. read_file on a folder lists it.")
-        elif real.suffix.lower() in (".pdf", ".docx", ".epub"):
+        elif real.suffix.lower() in _NOT_TEXT:
             text = "\n\n".join(block.text for block in readers.read_file(real).blocks)
         else:
             check_size(real.stat().st_size, readers.MAX_TEXT_BYTES)
@@ -58,6 +61,7 @@ async def write_file(run: Run, path: str, content: str) -> str:
     """Write the whole of a text file in the workspace."""
     workspace = _workspace(run)
     real = workspace.resolve(path)
+    content = await as_written(run, path, content)
     name, hash = workspace.name(real), digest(content)
     if real.exists() and not real.is_file():
         raise ValueError(f"{path} is not a file.")
@@ -66,6 +70,7 @@ async def write_file(run: Run, path: str, content: str) -> str:
     theirs = real.exists() and not workspace.owns(real)
     if theirs and not workspace.replace_files:
         await _approval(run, f"Replace {_visible(name)}, keeping a copy?", "--yes")
+    await in_thread(run.job.pkb.folders.files.mark_as_a_tasks, str(real), hash)
     kept = write_keeping_old(real, content, keep=theirs)
     note = f"the old content is in {workspace.name(kept)}" if kept else ""
     result = f"Wrote {name}; {note}." if note else f"Wrote {name}."

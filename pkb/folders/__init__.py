@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pkb.cancelling import checkpoint
-from pkb.content import Content, one_line
+from pkb.content import one_line
 from pkb.database import Database
 from pkb.documents import Documents
-from pkb.errors import Unreadable, UsageError
+from pkb.errors import UsageError
 from pkb.folders.files import Files, Reading
 from pkb.folders.moves import find_moves
 from pkb.folders.roots import Roots
@@ -25,7 +25,7 @@ FORGOTTEN = "it was forgotten; add the file by name to bring it back"
 HURRIED_BYTES = 400_000  # about half a second of reading
 COMMIT_SECONDS = 0.25  # of reading, between one transaction and the next
 
-Progress = Callable[[int, int], None]  # done, total
+Progress = Callable[[int, int], object]  # done, total
 
 
 @dataclass

@@ -43,7 +43,8 @@ def format_2(db: sqlite_utils.Database) -> None:
 
 def _index_names(db: sqlite_utils.Database) -> None:
     for id, title, aliases, source, root in db.execute(
-        "SELECT id, title, aliases, source, (SELECT min(path) FROM roots WHERE instr(source, path) = 1) "
+        "SELECT id, title, aliases, source, "
+        "(SELECT min(path) FROM roots WHERE instr(source, path) = 1) "
         "FROM documents WHERE kind IN ('file', 'note', 'page')"
     ).fetchall():
         names = name_terms([title, *json.loads(aliases)], source, root)

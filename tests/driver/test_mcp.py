@@ -37,15 +37,14 @@ def connect(tmp_path):
     return talk
 
 
-def test_the_six_tools_research_with_the_same_grounding_and_no_key_of_ours(
-    connect, bridge, pkb, model
-):
+def test_the_tools_research_with_the_same_grounding_and_no_key_of_ours(connect, bridge, pkb, model):
     server = model()
 
     async def conversation(client, use):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert set(tools) == {
             "pkb_search",
+            "pkb_list",
             "pkb_fetch",
             "web_search",
             "web_fetch",

@@ -61,7 +61,7 @@ def test_steps_run_in_order_each_with_the_whole_history(model, task, vault):
     assert (
         vault.path / "sales.txt"
     ).read_text() in third.prompt and "exit status 0\n2000" in third.prompt
-    assert set(third.tools) == {"pkb_search", "pkb_fetch", "read_file", "write_file"}
+    assert set(third.tools) == {"pkb_search", "pkb_list", "pkb_fetch", "read_file", "write_file"}
     assert (vault.path / "out/total.md").read_text() == "42"
     status = (vault.path / "spec.status.md").read_text()
     assert all(

@@ -33,7 +33,7 @@ def test_two_run_shows_the_saving_and_leaves_the_users_pkb_alone(process):
     rows = [line.replace("█", "").split("|")[1:-1] for line in out.splitlines() if "|" in line]
     cells = {name.strip(): [cell.strip(" $") for cell in rest] for name, *rest in rows}
     assert cells[""] == ["run 1", "run 2", "replay"] and "█" in out
-    assert (cells["PKB hits"], cells["web searches"]) == (["0", "1", "0"], ["1", "0", "0"])
+    assert (cells["PKB hits"], cells["web searches"]) == (["0", "2", "0"], ["1", "0", "0"])
     first, second, replay = map(float, cells["dollars"])
     assert first > second > replay == 0
     assert not os.path.exists(os.environ["QUOTH_DB"])  # noqa: PTH110

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from pkb import folders
+from pkb.folders import files as reading
 
 
 def found(pkb, query):
@@ -29,7 +29,7 @@ def test_add_reads_a_vault_skips_what_it_must_and_writes_nothing_there(quoth, va
 
     before = state()
     outcome = quoth("add", vault.path)
-    assert outcome.status == 0 and "2 added, 2 skipped." in outcome.out
+    assert outcome.status == 0 and "2 added, 3 skipped." in outcome.out
     assert (
         "broken.pdf: it is not a valid PDF" in outcome.out
         and "empty.md: it is empty" in outcome.out
@@ -60,8 +60,10 @@ def test_sync_follows_changes_and_reads_only_those(pkb, vault, monkeypatch):
     moved = files["move"].rename(vault.path / "moved.md")
     files["drop"].unlink()
     new = vault("new.md", "Brand new.")
-    read, real = [], folders.read_file
-    monkeypatch.setattr(folders, "read_file", lambda path: read.append(path.stem) or real(path))
+    read, real = [], reading.read_file
+    monkeypatch.setattr(
+        reading, "read_file", lambda path, **_: read.append(path.stem) or real(path)
+    )
 
     changes = pkb.folders.sync()
     assert (changes.added, changes.renamed) == ([str(new)], [str(moved)])

@@ -43,7 +43,7 @@ async def accept_report(
         raise ValueError("Read the results of this turn first, then write the report.")
     hours = min(max(valid_hours, 0), MAX_VALID_HOURS) if math.isfinite(valid_hours) else 1
     await recheck(run, [quotation[0].document for quotation in made.quotations], hours)
-    citations = await in_thread(_current_citations, run, made)
+    citations = await in_thread(current_citations, run, made)
 
     has_evidence = any(citation.kind != "question" for citation in citations)
     text = made.text.strip() if has_evidence and run.keeps_intro else ""
@@ -61,8 +61,7 @@ async def accept_report(
     }
     notes = list(dict.fromkeys([*open_questions.values(), *run.warnings]))
     if faults:
-        left_out = count(len(faults), "sentence")
-        notes.append(f"The introduction lost {left_out} that the quotations did not support.")
+        notes.append(lost_sentences("The introduction", len(faults)))
     if not meaning_checked:
         parts = filter(None, ["the introduction" if text else "", "the gaps" if gap_claims else ""])
         notes.append(
@@ -85,7 +84,7 @@ async def accept_report(
 async def check_claims(run: Run, found: list[Claim]) -> tuple[dict[Claim, str], bool]:
     """Each faulty claim with the reason, and whether the rest were checked for meaning."""
     faults = {
-        claim: f"{', '.join(map(repr, missing))} is not in the sentences it cites"
+        claim: _reason(missing)
         for claim in found
         if claim.kind != "gap" and (missing := unbacked(claim, run.question))
     }
@@ -94,6 +93,16 @@ async def check_claims(run: Run, found: list[Claim]) -> tuple[dict[Claim, str], 
     run.emit(Checking(len(rest)))
     flagged = await unsupported(run.job, rest)
     return faults | dict.fromkeys(flagged or (), _NOT_BORNE_OUT), flagged is not None
+
+
+def lost_sentences(whole: str, number: int) -> str:
+    return f"{whole} lost {count(number, 'sentence')} that the quotations did not support."
+
+
+def _reason(missing: Sequence[str]) -> str:
+    if wrong := [each for each in missing if " = " in each]:
+        return f"the arithmetic of {wrong[0]!r} is wrong"
+    return f"{', '.join(map(repr, missing))} is not in the sentences it cites"
 
 
 def list_faults(faults: dict[Claim, str]) -> str:
@@ -118,7 +127,7 @@ def masked(run: Run, gap: str, citations: tuple[Citation, ...] = ()) -> str:
     return gap
 
 
-def _current_citations(run: Run, made: Draft) -> tuple[Citation, ...]:
+def current_citations(run: Run, made: Draft) -> tuple[Citation, ...]:
     current = [as_it_stands(run, quotation) for quotation in made.quotations]
     if gone := [old for old, new in zip(made.quotations, current, strict=True) if not new]:
         raise ValueError(what_changed(run, gone))

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from pkb.content import section
 from pkb.report import Citation
+from tools.checks.arithmetic import workings
 from tools.checks.claims import Claim
-from tools.checks.figures import figures, is_given
+from tools.checks.figures import Figure, figures, in_units, is_given
 from tools.web.urls import canonical, urls_in
 
 _QUOTED = re.compile(
@@ -30,7 +31,7 @@ _AS_OF = re.compile(r"\b(?:as of|as at|read|retrieved|accessed|checked|copy|stan
 
 
 def unbacked(claim: Claim, question: str) -> list[str]:
-    """What the claim states that its evidence, and the question, do not."""
+    """What the claim states that its evidence, and the question, do not, and any wrong sum."""
     quotations = [citation.text for citation in claim.evidence]
     context = [question, *(each for c in claim.evidence for each in _about(c, claim.words))]
     pages = [citation.source for citation in claim.evidence if citation.kind == "page"]
@@ -52,17 +53,33 @@ def unbacked(claim: Claim, question: str) -> list[str]:
     for pattern in (_LITERAL, _NUMBERING, _MONTH_NUMBER):
         text = pattern.sub(", ", text)
     if claimed := figures(text, claim.language):
-        quoted = [figure for quotation in quotations for figure in figures(quotation)]
+        quoted = [figure for citation in claim.evidence for figure in _figures_of(citation)]
         stated = quoted + [figure for source in context for figure in figures(source)]
+        own = {each.source for each in claim.evidence if each.kind in ("file", "note")}
+        stated += figures(str(len(own)) * (len(own) > 1), "en")  # "12 notes", citing twelve
+        for working in workings(text, claim.language):
+            unknown = [f.written for f in working.given if not _is_operand(f, stated)]
+            missing += unknown or [working.written] * (not working.is_right)
+            stated += working.stated
         missing += [figure.written for figure in claimed if not is_given(figure, stated, quoted)]
     return list(dict.fromkeys(missing))
+
+
+def _is_operand(figure: Figure, stated: Sequence[Figure]) -> bool:
+    """In working, "$1,577 million" is often written 1,577."""
+    return figure.counting or any(figure.values & (each.values | each.bare) for each in stated)
+
+
+def _figures_of(citation: Citation) -> Sequence[Figure]:
+    return in_units(figures(citation.text), citation.locator.caption)
 
 
 def _about(citation: Citation, claim: str) -> list[str]:
     """What is known of a source. Its dates vouch for a date, and not for any like figure."""
     length = 10 if _DAY.search(claim) else 4
     read = citation.date if _AS_OF.search(claim) else ""
-    names = [citation.title, citation.author, section(citation.place)]
+    at = citation.locator
+    names = [citation.title, citation.author, *citation.headings, at.caption, at.lead_in]
     return [*names, citation.published[:length], read[:length]]
 
 

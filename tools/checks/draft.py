@@ -8,6 +8,7 @@ from pkb.content import printable
 from pkb.document import Sentence
 from tools.checks.claims import tidy, without_markers
 from tools.checks.quotes import IDS, NotBacked, consecutive, ground, numbers_in, sentence_numbered
+from tools.evidence.context import in_context
 from tools.model.thinking import without_thinking
 from tools.run.run import Run
 
@@ -25,7 +26,8 @@ class Draft:
     def add(self, quotation: Sequence[Sentence]) -> list[int]:
         """Add whatever of it is not yet quoted. Returns the numbers of the quotations it is in."""
         quoted = {sentence for earlier in self.quotations for sentence in earlier}
-        self.quotations += consecutive(s for s in dict.fromkeys(quotation) if s not in quoted)
+        new = consecutive(s for s in dict.fromkeys(quotation) if s not in quoted)
+        self.quotations += map(in_context, new)
         return [n for n, held in enumerate(self.quotations, 1) if set(held) & set(quotation)]
 
 
@@ -40,6 +42,12 @@ def draft(run: Run, text: str, bullets: Iterable[str] = ()) -> Draft:
             refusals.append(f"Bullet {number}: {error.detail}")
     if refusals:
         raise NotBacked("\n".join(refusals))
+    made.text = with_markers(run, printable(tidy(without_thinking(text))), made)
+    return made
+
+
+def with_markers(run: Run, text: str, made: Draft) -> str:
+    """The text with a quotation's number for each id. The quotations are added to `made`."""
 
     def markers(cited: re.Match[str]) -> str:
         try:
@@ -52,16 +60,17 @@ def draft(run: Run, text: str, bullets: Iterable[str] = ()) -> Draft:
         return " " + "".join(f"[{number}]" for number in made.add(sentences))
 
     # A number that the model put in brackets itself would pass for a citation.
-    text = _CITED.sub(
-        markers, without_markers(_DOCUMENT_ID.sub("", printable(tidy(without_thinking(text)))))
-    )
-    made.text = re.sub(r"(\[\d+\])(?: ?\1)+", r"\1", re.sub(r"(?<=\d\]) (?=\[\d+\])", "", text))
-    return made
+    text = _CITED.sub(markers, without_markers(_DOCUMENT_ID.sub("", text)))
+    return re.sub(r"(\[\d+\])(?: ?\1)+", r"\1", re.sub(r"(?<=\d\]) (?=\[\d+\])", "", text))
+
+
+def cites_ids(text: str) -> bool:
+    return any(found[1] for found in _CITED.finditer(text))
 
 
 def is_an_answer(prose: str) -> bool:
     """Whether a reply is a report in all but name, and not a model thinking aloud."""
-    return any(found[1] for found in _CITED.finditer(prose)) and not _INTERIM.search(prose)
+    return cites_ids(prose) and not _INTERIM.search(prose)
 
 
 def without_ids(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from pkb.content import section
+from pkb.report import Citation
 from tools.checks.claims import Claim
 from tools.evidence.presentation import inert
 from tools.model import converse
@@ -36,11 +36,23 @@ async def unsupported(job: Job, claims: Sequence[Claim]) -> list[Claim] | None:
     return [claims[n - 1] for n in outcome.unsupported] if isinstance(outcome, Judged) else None
 
 
+def _setting(citation: Citation) -> list[str]:
+    """An item of a list headed "Never:", or a line under "Myths", says the opposite of itself."""
+    at = citation.locator
+    path = " > ".join(heading for heading in citation.headings if heading != citation.title)
+    return [
+        path and f'under "{path}"',
+        at.caption and f'in the table "{at.caption}"',
+        at.lead_in and f'in a list after "{at.lead_in}"',
+        at.role,
+    ]
+
+
 def _brief(claims: Sequence[Claim]) -> str:
     cited = list(dict.fromkeys(citation for claim in claims for citation in claim.evidence))
     lines = ["Evidence:"]
     for number, citation in enumerate(cited, 1):
-        about = [citation.title, section(citation.place), citation.author, citation.published]
+        about = [citation.title, *_setting(citation), citation.author, citation.published]
         about.append(urlsplit(citation.source).netloc if citation.kind == "page" else "the user's")
         lines.append(f"E{number} ({inert(', '.join(filter(None, about)))}): {inert(citation.text)}")
     lines.append("\nSentences:")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from pkb import PKB
 from pkb.document import Document, Sentence
+from tools.evidence.library import Library
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,11 @@ class Ledger:
     """An id names a place in a snapshot. After an edit, it follows its sentence."""
 
     def __init__(
-        self, pkb: PKB, reuse: Reuse, earlier: Iterable[Shown] = (), *, resend: bool = False
+        self, library: Library, reuse: Reuse, earlier: Iterable[Shown] = (), *, resend: bool = False
     ) -> None:
         """With `resend`, a sentence is sent each time that it is relevant, not just once."""
-        self.pkb = pkb
+        self.library = library
+        self.pkb = library.pkb
         self.reuse = reuse
         self.lock = threading.RLock()  # held while choosing what to show, as tools run side by side
         self._resend = resend

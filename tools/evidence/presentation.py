@@ -2,33 +2,40 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePath
 
 from pkb.clock import day
-from pkb.content import one_line, printable, section
+from pkb.content import Locator, one_line, printable
 from pkb.document import Document, Sentence
 from tools.evidence.ledger import Ledger
+from tools.evidence.windows import SIGNPOST_CHARS, omits, said
 
+OMISSION = "[…]"
+
+_ROLES = {"references": "in the reference list", "contents": "in the table of contents"}
 _ID = re.compile(r"\[(\s*[sd]\s*\d[^\]\n]{0,30})\]", re.IGNORECASE)
 _TAG = re.compile(r"<(?=/?\s*(?:question|brief|history|step|system|total_tokens))", re.IGNORECASE)
 
 
 def show(ledger: Ledger, sentences: Iterable[Sentence], *, from_pkb: bool = True) -> str:
-    """The sentences that are due to be sent, numbered, under their sources' headings."""
+    """The sentences that are due to be sent, numbered, in their places, with omissions marked."""
     sections = []
-    due = [sentence for sentence in sentences if not ledger.was_sent(sentence)]
+    due = [s for s in said(sentences) if s.document in ledger.library and not ledger.was_sent(s)]
     for document, group in groupby(due, key=lambda sentence: sentence.document):
         ledger.admit(document)
         ledger.reuse.count(document, by_search=from_pkb)
-        lines, under = [heading(document)], document.title
+        lines, reached, previous = [heading(document)], 0, None
         for sentence in group:
-            # "Revenue doubled." means little without the "2023" that it stands under.
-            if section(sentence.place) not in ("", under, sentence.text):
-                lines.append(f"Under {_quoted(sentence.place[:100])}:")
-            under = sentence.place or under
+            if omits(document, reached, sentence.start):
+                lines.append(OMISSION)
+            lines += _signposts(sentence, previous)
             lines.append(f"[s{ledger.number(sentence)}] {inert(sentence.text)}")
+            reached, previous = sentence.end, sentence
+        if omits(document, reached, len(document.text)):
+            lines.append(OMISSION)
         sections.append("\n".join(lines))
     return "\n\n".join(sections)
 
@@ -40,8 +47,37 @@ def heading(document: Document) -> str:
         "file": f"the user's file {PurePath(document.source).name}",  # folders stay private
         "note": "the user's own note",
     }.get(document.kind, "written by you earlier; not quotable")
-    dates = f"published {document.published}, " if document.published else ""
-    return f"## [{document.ref}] {title} {inert(address)} ({dates}read {day(document.checked)})"
+    dates = f"read {day(document.checked)}"
+    if document.kind in ("file", "note"):
+        dates = f"{'dated' if document.stated_date else 'last changed'} {document.date}"
+    elif document.published:
+        dates = f"published {document.published}, {dates}"
+    return f"## [{document.ref}] {title} {inert(address)} ({dates})"
+
+
+def _signposts(sentence: Sentence, previous: Sentence | None) -> Iterator[str]:
+    """What has changed since the sentence before. "Revenue doubled." needs its "2023"."""
+    now, before = sentence.locator, previous.locator if previous else Locator()
+    title = sentence.document.title
+    path, last_path = (
+        at.headings[1:] if at.headings[:1] == (title,) else at.headings for at in (now, before)
+    )
+    path = path[:-1] if sentence.kind == "heading" else path
+    place, last_place = (replace(at, headings=()).place for at in (now, before))
+    if now.role in _ROLES and now.role != before.role:
+        place = ", ".join(filter(None, [place, _ROLES[now.role]]))
+    labels = [inert(place)] if place not in ("", last_place) else []
+    if path != last_path and path:
+        labels.insert(0, f"Under {_quoted(' > '.join(name[:SIGNPOST_CHARS] for name in path))}")
+    elif path != last_path and sentence.kind != "heading":
+        labels.insert(0, "Under no heading")
+    if labels:
+        yield f"{', '.join(labels)}:"
+    follows = previous.text if previous and previous.runs_into(sentence) else None
+    if now.caption and (now.table, now.caption) != (before.table, before.caption):
+        yield from [f"Table {_quoted(now.caption)}:"] * (follows != now.caption)
+    if now.lead_in and now.lead_in != before.lead_in:
+        yield from [f"In the list after {_quoted(now.lead_in)}"] * (follows != now.lead_in)
 
 
 def listing(title: str, entries: Iterable[tuple[str, str]]) -> str:

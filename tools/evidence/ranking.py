@@ -1,109 +1,171 @@
-"""Ranking sentences against a question, by keyword and by meaning."""
+"""Ranking windows against a question, by keyword and by meaning."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
-from pkb.document import Document, Sentence
-from pkb.search.terms import keywords, language, terms
+from pkb.document import Document
+from pkb.search.terms import keywords, language, stemmer_for, terms
+from tools.evidence.windows import LONG_DOCUMENT, Window, setting_of
 
 if TYPE_CHECKING:
     from pkb.search.embedding import Embedder
 
-EMBEDDED = 40  # only the best by keyword are embedded, since the user is waiting
-
-# What a word of the question counts for, where 1 is being in the sentence itself.
-CONTEXT = 0.5  # next door, or in the title or heading
-NAME = 1.3  # written with a capital
-
+K1, B = 1.2, 0.75  # BM25's usual values
+NEARBY = 0.5  # what a word counts for if it is only next door, or in a title
+REACH = 2  # windows on each side
+EMBEDDED = 16  # only the best by keyword are embedded, since the user is waiting
 PARAPHRASE = 0.6  # what nearness in meaning counts for when hardly a word is shared
-FRAGMENT = 0.8  # the discount for a caption, a menu item or a line of a table of contents
-OPENING = 1.15  # the premium for the first sentence of a document on the very subject
+
+
+_ASKS_FOR = {
+    "references": re.compile(r"\b(?:referenc|bibliograph|cit(?:e|ing|ation))", re.IGNORECASE),
+    "contents": re.compile(r"\b(?:table of contents|chapters|sections|outline)\b", re.IGNORECASE),
+}
 
 
 @dataclass(frozen=True)
 class Ranked:
-    sentence: Sentence
+    window: Window
+    score: float  # comparable within one ranking
     # From 0 to about 1, and comparable between questions: the mean of how much of the question's
     # wording is here and how near the meaning is.
-    score: float
+    match: float
     by_meaning: bool  # False where the model does not know the language, or is not there
 
 
-def rank(query: str, sentences: Sequence[Sentence], embedder: "Embedder | None") -> list[Ranked]:
-    """The best first. Neighbours in a document must be neighbours in `sentences`."""
-    wanted = set(keywords(query))
-    if not wanted or not sentences:
-        return []
-    scores = _by_wording(query, wanted, sentences)
-    known: list[Sentence] = []
-    if embedder and embedder.knows(language(query)):
-        known = [s for s in _best_first(scores) if embedder.knows(s.document.language)]
-        vectors = embedder.embed(
-            [query, *(f"{s.document.title}: {s.text}" for s in known[:EMBEDDED])]
+class Ranking:
+    """Neighbours in a document must be neighbours in `windows`."""
+
+    def __init__(self, query: str, windows: Sequence[Window], embedder: "Embedder | None") -> None:
+        self._query = query
+        self._windows = windows
+        self._embedder = embedder if embedder and embedder.knows(language(query)) else None
+        self._wanted = cache(lambda code: frozenset(keywords(query, code)))
+        self._held = cache(self._count)  # for titles and headings, which repeat
+        self._counts = [
+            self._count(w.text, w.document.language) + self._held(w.setting, w.document.language)
+            for w in windows
+        ]
+        self._holders = Counter(term for counts in self._counts for term in counts)
+
+    def best_windows(self, embedded: int = EMBEDDED, named: Collection[int] = ()) -> list[Ranked]:
+        """`named` has the ids of the documents that the question names, which count double."""
+        windows, own = self._windows, self._bm25()
+        by_words = _scaled(
+            [
+                (own[i] + NEARBY * self._around(i, own)) * (1 + (window.document.id in named))
+                for i, window in enumerate(windows)
+            ]
         )
-        cosines = (vectors[1:] @ vectors[0]).tolist()
-        cosines += [min(cosines, default=0)] * (len(known) - len(cosines))
-        for sentence, cosine in zip(known, cosines, strict=True):
-            scores[sentence] = max((scores[sentence] + cosine) / 2, cosine * PARAPHRASE, 0)
-    for sentence in scores:
-        scores[sentence] *= FRAGMENT if _is_fragment(sentence) else 1
-    for document in {sentence.document for sentence in sentences}:
-        if wanted == set(keywords(document.title)) and (first := _opening(document)) in scores:
-            scores[first] = (
-                max(s for each, s in scores.items() if each.document == document) * OPENING
+        is_aside = [self._is_aside(window) for window in windows]
+        order = sorted(range(len(windows)), key=lambda i: (is_aside[i], -by_words[i]))
+        known = [i for i in order if self._knows(windows[i].document)]
+        found = self._nearness([windows[i] for i in known], embedded)
+        nearness = dict(zip(known, found, strict=True))
+        by_meaning = dict(zip(known, _scaled(found), strict=True))
+        ranked = [
+            Ranked(
+                windows[i],
+                (by_words[i] + by_meaning.get(i, by_words[i])) / 2 - is_aside[i],
+                _match(self._share(windows[i].document, self._counts[i]), nearness.get(i)),
+                i in nearness,
             )
-    embedded = set(known)
-    return [Ranked(each, scores[each], each in embedded) for each in _best_first(scores)]
+            for i in order
+        ]
+        return sorted(ranked, key=lambda item: -item.score)
+
+    def best_sentences(self, among: Sequence[Window]) -> list[Ranked]:
+        """The sentences of these windows, each as a window of its own, by how well they match."""
+        shares: dict[Window, float] = {}
+        for window in among:
+            document, code = window.document, window.document.language
+            sentences = window.sentences()
+            held = [self._count(sentence.text, code) for sentence in sentences]
+            for i, each in enumerate(sentences):
+                if each.kind == "heading" and len(document.blocks) > 1:
+                    continue  # it names a subject, and says nothing of it
+                near = sum(held[max(i - 1, 0) : i + 2], self._held(setting_of(each.locator), code))
+                if each.kind == "row" and each.start == 0:  # a note's properties
+                    held[i] += self._held(document.title, code)
+                sentence = Window(document, each.start, each.end, each.locator)
+                shares[sentence] = self._share(document, held[i], near)
+        order = sorted(shares, key=lambda sentence: -shares[sentence])
+        known = [sentence for sentence in order if self._knows(sentence.document)]
+        nearness = dict(zip(known, self._nearness(known, 2 * EMBEDDED), strict=True))
+        matches = {sentence: _match(shares[sentence], nearness.get(sentence)) for sentence in order}
+        ranked = [Ranked(s, m - self._is_aside(s), m, s in nearness) for s, m in matches.items()]
+        return sorted(ranked, key=lambda item: -item.score)
+
+    def _count(self, text: str, code: str) -> Counter[str]:
+        return Counter(filter(self._wanted(stemmer_for(code)).__contains__, terms(text, code)))
+
+    def _rarity(self, term: str) -> float:
+        # Smoothed, so that a few windows all on the subject do not make its words worthless.
+        return math.log(1 + (len(self._windows) + 20) / (self._holders[term] + 2))
+
+    def _bm25(self) -> list[float]:
+        lengths = [window.end - window.start for window in self._windows]
+        mean = sum(lengths) / max(len(lengths), 1)
+        rarity = {term: self._rarity(term) for term in self._holders}
+        damping = [K1 * (1 - B + B * length / mean) for length in lengths]
+        return [
+            sum(rarity[term] * n / (n + damped) for term, n in held.items())
+            for held, damped in zip(self._counts, damping, strict=True)
+        ]
+
+    def _around(self, index: int, scores: Sequence[float]) -> float:
+        """The mean score of a window's neighbours, since a subject runs on past one paragraph."""
+        found = [scores[index]]
+        for step in (-1, 1):
+            for i in range(index + step, index + step * (REACH + 1), step):
+                first = min(i, i - step)
+                pair = self._windows[first : first + 2] if first >= 0 else ()
+                if len(pair) < 2 or not pair[0].runs_into(pair[1]):
+                    break
+                found.append(scores[i])
+        return sum(found) / len(found)
+
+    def _share(
+        self, document: Document, held: Counter[str], near: Counter[str] | None = None
+    ) -> float:
+        """How much of the question, by the rarity of its words, is held or is near."""
+        around = {*(near or ()), *self._held(document.title, document.language)} - {*held}
+        wanted = self._wanted(stemmer_for(document.language))
+        found = sum(map(self._rarity, held)) + NEARBY * sum(map(self._rarity, around))
+        return found / sum(map(self._rarity, wanted)) if wanted else 0
+
+    def _knows(self, document: Document) -> bool:
+        return bool(self._embedder and self._embedder.knows(document.language))
+
+    def _nearness(self, windows: Sequence[Window], embedded: int) -> list[float]:
+        """Those past the first `embedded` are taken to be as far as the farthest of those."""
+        if not (self._embedder and windows):
+            return []
+        texts = [f"{_subject(window)}: {window.text}" for window in windows[:embedded]]
+        cosines = self._embedder.embed(texts) @ self._embedder.embed_query(self._query)
+        found: list[float] = self._embedder.nearness(cosines).tolist()
+        return found + [min(found)] * (len(windows) - len(found))
+
+    def _is_aside(self, window: Window) -> bool:
+        asks_for = _ASKS_FOR.get(window.locator.role)
+        return bool(asks_for and not asks_for.search(self._query))
 
 
-def _by_wording(
-    query: str, wanted: set[str], sentences: Sequence[Sentence]
-) -> dict[Sentence, float]:
-    """The share of the question's words, by their rarity, that each sentence holds."""
-    found = [wanted.intersection(terms(sentence.text)) for sentence in sentences]
-    holders = Counter(term for words in found for term in words)
-    names = set(terms(" ".join(word for word in query.split()[1:] if word[0].isupper())))
-    # Smoothed, so that a few sentences all on the subject do not make its words worthless.
-    weight = {
-        term: math.log(1 + (len(sentences) + 20) / (holders[term] + 2))
-        * (NAME if term in names else 1)
-        for term in wanted
-    }
-    titles = {(sentence.document.title, sentence.place) for sentence in sentences}
-    in_title = {title: wanted.intersection(terms(" ".join(title))) for title in titles}
-
-    shares = {}
-    for index, sentence in enumerate(sentences):
-        if sentence.kind == "heading" and len(sentence.document.blocks) > 1:
-            continue  # it names a subject, and says nothing of it
-        here, near = found[index], set(in_title[sentence.document.title, sentence.place])
-        if sentence.kind == "row" and sentence.start == 0:
-            here = here | near  # a note's properties, whose subject is its title
-        if index and sentences[index - 1].runs_into(sentence):
-            near |= found[index - 1]
-        if index + 1 < len(sentences) and sentence.runs_into(sentences[index + 1]):
-            near |= found[index + 1]
-        held = sum(weight[term] for term in here) + CONTEXT * sum(
-            weight[term] for term in near - here
-        )
-        shares[sentence] = held / sum(weight.values())
-    return shares
+def _subject(window: Window) -> str:
+    """In a long document, the title says nothing that tells one window from another."""
+    title = window.document.title if len(window.document.text) <= LONG_DOCUMENT else ""
+    return f"{title} {window.setting[-150:]}".strip()
 
 
-def _is_fragment(sentence: Sentence) -> bool:
-    text = sentence.text
-    unfinished = sentence.kind == "prose" and len(text) < 80 and text[-1].isalnum()
-    return unfinished or ". . . ." in text or "....." in text
+def _match(share: float, nearness: float | None) -> float:
+    return share if nearness is None else max((share + nearness) / 2, nearness * PARAPHRASE, 0)
 
 
-def _opening(document: Document) -> Sentence | None:
-    start = next((block.start for block in document.blocks if block.kind == "prose"), None)
-    first = None if start is None else document.sentences(start, start + 1)[0]
-    return None if first and _is_fragment(first) else first
-
-
-def _best_first(scores: dict[Sentence, float]) -> list[Sentence]:
-    return sorted(scores, key=lambda sentence: -scores[sentence])
+def _scaled(scores: Sequence[float]) -> list[float]:
+    best = max(scores, default=0)
+    return [max(score, 0) / best if best > 0 else 0 for score in scores]

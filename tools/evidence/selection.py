@@ -1,120 +1,130 @@
-"""Choosing, from ranked sentences, the few that are worth a model's tokens or a reader's time."""
+"""Choosing, from what is ranked, as much as is worth a model's tokens or a reader's time."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from pkb.document import Sentence
+from pkb.document import Document, Sentence
 from pkb.search.terms import NEGATIONS, terms
 from tools.evidence.ranking import Ranked
+from tools.evidence.windows import Window, in_full, in_reading_order, setting_of
 
-BUDGET_CHARS = 4000  # about 1,000 tokens
+# How much evidence to show, in characters as they are sent: about four to a token.
+PLAIN_CHARS = 3000  # where a passage answers, or the sources are web pages
+UNCLEAR_CHARS = 6000
+LONG_CHARS = 15_000  # from a long document
 HEADING_CHARS = 110
 ID_CHARS = 7
-LED_TO_CHARS = 250
+CONSIDERED = 200
 
-# Scores, as `Ranked` has them. The best sentence must reach:
-RELATED = 0.24  # for any to be shown to a model, which can judge for itself
+# What the best `Ranked.match` must reach:
+RELATED = 0.24  # for anything to be shown to a model, which can judge for itself
 RELATED_BY_WORDS = 0.17  # the same, where other words for the same thing earn nothing
 BEARS = 0.30  # for a newer document to keep a stored report from being replayed
-ANSWERS = 0.36  # for any to be quoted with no model
-SETTLES = 0.55  # for the keyless researcher not to look on the web as well
+ANSWERS = 0.36  # for anything to be quoted with no model
+SETTLES = 0.55  # for there to be no need to look further
+PLAINLY_ANSWERS = 0.8  # the same in a long document, where many passages are on the subject
 
-SHARE_OF_BEST = 0.4  # what the others must reach
-SAME_SOURCE = 0.95  # a discount for each sentence already taken from a source
-
-_PRONOUN = re.compile(
-    r"(?:\w+, )?(?:he|she|it|they|his|her|its|their|this|these|those|that|such|er|sie|il|elle)\b"
-    r"|[他她它这其]|彼|[そこ][のれ]",
-    re.IGNORECASE,
-)
+SHARE_OF_BEST = 0.4  # what the others' scores must reach, but in a long document
+SAME_SOURCE = 0.9  # a discount for each passage already taken from a source
 
 
 @dataclass(frozen=True)
 class Selection:
     sentences: list[Sentence]  # the best source first, and in document order within one
     already_sent: list[Sentence]  # among the best, but left out for that reason
-    more: int  # relevant sentences that did not fit
+    more: int  # relevant passages that did not fit
 
 
-def select(
-    ranked: Sequence[Ranked],
-    *,
-    chars: int = BUDGET_CHARS,
-    was_sent: Callable[[Sentence], bool] = lambda sentence: False,
-) -> Selection:
-    if not ranked or ranked[0].score < (RELATED if ranked[0].by_meaning else RELATED_BY_WORDS):
-        return Selection([], [], 0)
-    relevant = [item for item in ranked if item.score >= ranked[0].score * SHARE_OF_BEST]
-    chosen: list[Sentence] = []
+def best_match(ranked: Sequence[Ranked]) -> float:
+    return max((item.match for item in ranked[:10]), default=0)
+
+
+def is_related(ranked: Sequence[Ranked]) -> bool:
+    return any(r.match >= (RELATED if r.by_meaning else RELATED_BY_WORDS) for r in ranked[:10])
+
+
+def allowance(ranked: Sequence[Ranked], is_long: Callable[[Document], bool]) -> int:
+    """Little where one passage plainly answers, and more as the answer is harder to place."""
+    sources, match = [item.window.document for item in ranked[:3]], best_match(ranked)
+    if any(map(is_long, sources)):
+        return UNCLEAR_CHARS if match >= PLAINLY_ANSWERS else LONG_CHARS
+    plain = match >= SETTLES or all(source.kind == "page" for source in sources)
+    return PLAIN_CHARS if plain else UNCLEAR_CHARS
+
+
+def select(ranked: Sequence[Ranked], chars: int, was_sent: Callable[[Sentence], bool]) -> Selection:
+    chosen: dict[Sentence, None] = {}
+    sources: set[Document] = set()
+    sent: list[Sentence] = []
     left_out = 0
-    for item in distinct(_spread(relevant)[:500]):
-        if was_sent(item.sentence) or item.sentence in chosen:
-            continue
-        if chosen and len(item.sentence.text) > chars:
+    relevant = ranked[:CONSIDERED] if chars > UNCLEAR_CHARS else _best_few(ranked[:CONSIDERED])
+    for place, item in enumerate(distinct(relevant)):
+        window = item.window
+        if chosen and window.end - window.start > chars:
             left_out += 1
             continue
-        new = [s for s in made_whole(item.sentence) if not was_sent(s) and s not in chosen]
-        cost = sum(len(sentence.text) + ID_CHARS for sentence in new)
-        if all(sentence.document != item.sentence.document for sentence in chosen):
-            cost += HEADING_CHARS
-        if cost <= chars or not chosen:
-            chosen += new
+        whole = in_full(window)
+        new = [each for each in whole if each not in chosen and not was_sent(each)]
+        if place < 2:
+            sent += filter(was_sent, window.sentences())
+        cost = cost_of(new) + HEADING_CHARS * (window.document not in sources)
+        if new and (cost <= chars or not chosen):
+            chosen |= dict.fromkeys(new)
+            sources.add(window.document)
             chars -= cost
-        else:
+        elif new:
             left_out += 1
-    sent = [item.sentence for item in relevant[:5] if was_sent(item.sentence)]
     return Selection(in_reading_order(chosen), sent, left_out)
 
 
-def made_whole(sentence: Sentence) -> list[Sentence]:
-    """The sentence, with the one that its pronoun depends on and what its colon leads to."""
-    document, whole = sentence.document, [sentence]
-    if _PRONOUN.match(sentence.text):
-        before = document.sentences(max(sentence.start - 3, 0), sentence.start)
-        whole[:0] = [each for each in before[-1:] if each.kind == "prose"]
-    if sentence.text.endswith((":", "：")):
-        after = document.sentences(sentence.end, sentence.end + LED_TO_CHARS)
-        for each in takewhile(lambda each: each.kind != "heading", after):
-            if len(whole) > 1 and each.text.endswith((":", "：")):
-                break
-            whole.append(each)
-            if each.kind == "code":
-                break
-    return whole
+def cost_of(sentences: Sequence[Sentence]) -> int:
+    """About how many characters it takes to show one passage, with its ids and its place."""
+    place = len(setting_of(sentences[0].locator)) + ID_CHARS if sentences else 0
+    return place + sum(each.end - each.start + ID_CHARS for each in sentences)
 
 
-def distinct(ranked: Iterable[Ranked]) -> Iterable[Ranked]:
-    """Without near-duplicates. Sentences that disagree, if only by a word or a figure, all stay."""
-    seen: list[tuple[Sentence, set[str]]] = []
+def each_source_first(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """With the best of every document ahead of the second best of any."""
+    firsts = {item.window.document: item for item in reversed(ranked)}
+    top = ranked[0].score if ranked else 0
+    best = sorted(firsts.values(), key=lambda item: -item.score)
+    return [*(replace(item, score=top) for item in best), *ranked]
+
+
+def distinct(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
+    """Without what one web page copies from another, or repeats in one section.
+
+    Texts that disagree, if only by a word or a figure, all stay. So do the user's own documents:
+    "Ran 5 km" in four notes is four runs.
+    """
+    seen: list[tuple[Window, set[str]]] = []
     for item in ranked:
-        new, words = item.sentence, set(terms(item.sentence.text))
-        # Under another heading of one document, the same words are about something else.
-        alike = (
-            earlier
-            for old, earlier in seen
-            if old.document != new.document or old.locator.headings == new.locator.headings
-        )
-        if not any(_repeats(words, earlier) for earlier in alike):
+        new = item.window
+        if new.document.kind == "page":
+            words = set(terms(new.text))
+            alike = (
+                earlier
+                for old, earlier in seen
+                if old.document != new.document or old.locator.headings == new.locator.headings
+            )
+            if any(_repeats(words, earlier) for earlier in alike):
+                continue
             seen.append((new, words))
-            yield item
+        yield item
 
 
-def in_reading_order(sentences: Iterable[Sentence]) -> list[Sentence]:
-    sentences = list(dict.fromkeys(sentences))
-    documents = list(dict.fromkeys(sentence.document for sentence in sentences))
-    return sorted(sentences, key=lambda s: (documents.index(s.document), s.start))
-
-
-def _spread(ranked: Sequence[Ranked]) -> list[Ranked]:
-    taken = Counter[int]()
-    discounted = []
-    for item in ranked:
-        discounted.append(item.score * SAME_SOURCE ** taken[item.sentence.document.id])
-        taken[item.sentence.document.id] += 1
-    return [ranked[i] for i in sorted(range(len(ranked)), key=lambda i: -discounted[i])]
+def _best_few(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Those that are near the best, with no one source crowding out the others."""
+    top = best_match(ranked) or 1
+    worth = {item: (item.score + min(item.match / top, 1)) / 2 for item in ranked}
+    floor = max(worth.values(), default=0) * SHARE_OF_BEST
+    taken, discounted = Counter[Document](), dict[Ranked, float]()
+    for item in sorted(worth, key=lambda item: -worth[item]):
+        if worth[item] >= floor or not discounted:
+            discounted[item] = worth[item] * SAME_SOURCE ** taken[item.window.document]
+            taken[item.window.document] += 1
+    return sorted(discounted, key=lambda item: -discounted[item])
 
 
 def _repeats(words: set[str], earlier: set[str]) -> bool:

@@ -30,13 +30,14 @@ _OWNERS = {"note": "the user’s own note", "question": "the asker’s own words
 _ANCHOR_WORDS = 5
 
 
-def label(citation: Citation, *, with_place: bool = True) -> str:
+def label(citation: Citation, version: int = 2, *, with_place: bool = True) -> str:
     """Whose words these are, their place and their dates, to follow the source's title."""
+    dated = "published" if citation.kind == "page" or version == 1 else "dated"
     parts = (
         _OWNERS.get(citation.kind, ""),
         *(where(citation) if with_place else ()),
         citation.author and f"by {citation.author}",
-        citation.published and f"published {citation.published}",
+        citation.published and f"{dated} {citation.published}",
         citation.date and f"as of {citation.date}",
     )
     return SEPARATOR.join(filter(None, map(one_line, parts)))
@@ -56,7 +57,7 @@ def where(citation: Citation) -> list[str]:
 
 def is_code(citation: Citation, version: int = 2) -> bool:
     """Whether a quotation is shown as it is laid out. Paragraphs have a blank line between."""
-    return "\n" in (citation.text if version == 1 else citation.text.replace("\n\n", ""))
+    return "\n" in (citation.text if version == 1 else re.sub(r"\n\n(?=\S)", "", citation.text))
 
 
 def is_models_code(part: IntroPart, report: Report) -> bool:

@@ -6,15 +6,18 @@ import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, replace
+from functools import partial
 
 from pkb import PKB
 from pkb.clock import now
 from pkb.errors import UsageError
+from pkb.folders import Progress
 from pkb.forgetting import GOAL_CHARS
 from pkb.reports import StoredReport
 from pkb.settings import read_settings
 from pkb.threads import in_thread
 from tools.evidence.ledger import Reuse
+from tools.evidence.library import Library
 from tools.run import trace
 from tools.run.browsing import Browser
 from tools.run.budget import Budget, Usage
@@ -50,6 +53,9 @@ class Job:
         self.trace = pkb.db.traces / f"{self.id}.jsonl" if recorded else None
         self.provider = find_provider(self._settings, request.model)
         limits = request.limits
+        self.library = Library(
+            pkb, request.scope, small=bool(self.provider and self.provider.is_small)
+        )
         if self.provider and self.provider.is_local:
             limits = limits.but(seconds=limits.local_seconds)
         self.budget = Budget(limits)
@@ -127,16 +133,17 @@ class Job:
         if self._listener:
             self._listener(event)
 
+    def progress(self) -> Progress:
+        """For a thread that reads files to report to."""
+        call_soon = asyncio.get_running_loop().call_soon_threadsafe
+        return lambda done, total: call_soon(self.emit, FilesRead(done, total))
+
     async def sync(self) -> None:
         """Catch up with the user's files, so that old text is never quoted."""
-        loop = asyncio.get_running_loop()
-
-        def progress(done: int, total: int) -> None:
-            loop.call_soon_threadsafe(self.emit, FilesRead(done, total))
-
-        self.missing_folders = (
-            await in_thread(lambda: self.pkb.folders.sync(progress, hurried=True))
-        ).missing
+        changes = await in_thread(partial(self.pkb.folders.sync, self.progress(), hurried=True))
+        self.missing_folders = changes.missing
+        if self.request.scope:
+            await in_thread(self.library.refresh)
 
     @asynccontextmanager
     async def time_limit(self, seconds: float) -> AsyncIterator[None]:

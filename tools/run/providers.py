@@ -39,6 +39,11 @@ class Provider:
         is_gateway = _is_claude(self.model) and "none" not in self.env.values()
         return is_local(self.url) and not is_gateway
 
+    @property
+    def is_small(self) -> bool:
+        """Whether to expect a context of a few thousand tokens."""
+        return self.is_local and not _is_claude(self.model)
+
 
 def find_provider(settings: Mapping[str, str], model: str | None = None) -> Provider | None:
     """The configured provider, or None if the keyless researcher is to answer."""

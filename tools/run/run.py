@@ -51,7 +51,7 @@ class Run:
         """
         self.job = job
         self.name = name
-        self.ledger = ledger or Ledger(job.pkb, job.reuse)
+        self.ledger = ledger or Ledger(job.library, job.reuse)
         self.observations = [] if observations is None else observations
         self.workspace = workspace
         self.keeps_intro = keeps_intro  # False where only the quotations are passed on
@@ -139,6 +139,10 @@ class Run:
 
     def clarify(self, answer: str) -> None:
         self._answers.append(answer)
+        self.repeatable = False
+
+    def depend_on_everything(self) -> None:
+        """The answer rests on a list, which any change to the library may alter."""
         self.repeatable = False
 
     def warn(self, warning: str, *, transient: bool = False) -> None:

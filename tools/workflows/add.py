@@ -11,6 +11,7 @@ from pkb.document import Document
 from pkb.errors import QuothError
 from pkb.folders import Changes, Progress
 from pkb.threads import in_thread
+from tools.run.budget import count
 from tools.run.job import Job
 from tools.run.run import Run
 from tools.web.errors import FetchFailed
@@ -47,13 +48,17 @@ async def attach(run: Run) -> list[Document]:
             documents.append(await run.job.browser.page_or_copy(name, robots=False))
             continue
         changes = await in_thread(partial(pkb.folders.add, [name], takes_new=False))
+        await in_thread(pkb.folders.recognise, changes, run.job.progress())
         found = await in_thread(_files_at, pkb, name)
         if not found:
             reason = next(iter(changes.skipped.values()), "it has no file that Quoth reads")
             raise QuothError(f"Cannot read {name}: {reason}.")
         for path, reason in list(changes.skipped.items())[:5]:
             run.warn(f"{Path(path).name} was not read: {reason}.")
+        for path, pages in list(changes.unread_pages.items())[:5]:
+            run.warn(f"{count(len(pages), 'scanned page')} of {Path(path).name} could not be read.")
         documents += found
+    await in_thread(run.job.library.refresh, documents)
     return list(dict.fromkeys(documents))
 
 

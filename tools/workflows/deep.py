@@ -8,10 +8,13 @@ from functools import cache
 from pkb.document import Document, Sentence
 from pkb.errors import QuothError
 from pkb.reports import StoredReport
+from pkb.threads import in_thread
 from tools.checks.acceptance import masked
 from tools.checks.draft import without_ids
+from tools.evidence.catalogue import describe
 from tools.evidence.presentation import inert, joined, show
-from tools.evidence.selection import in_reading_order
+from tools.evidence.reading import surroundings
+from tools.evidence.windows import in_reading_order
 from tools.model import attempt
 from tools.run.events import PartEnded, PlanMade
 from tools.run.outcome import Failed, Outcome, Planned, Reported, message_of
@@ -21,6 +24,7 @@ from tools.workflows.roles import DEEP_PLANNER, DEEP_RESEARCHER, DEEP_WRITER
 
 AT_ONCE = 4
 MAX_GAPS = 4
+AROUND_CHARS = 300  # on each side of a quotation, for the writer
 RESEARCH_SHARE = 0.8  # of the budget; the writer must be left something
 
 
@@ -45,7 +49,10 @@ async def research_in_depth(
     if earlier:
         question += f"\n\nThis follows up the question: {inert(earlier.thread)}"
     attached = "".join(f"\nThe user attached: {inert(each.title)}" for each in given[:20])
-    plan = await attempt(Run(job, name="Planner"), DEEP_PLANNER, lambda: question + attached)
+    held = await in_thread(describe, job.library)
+    plan = await attempt(
+        Run(job, name="Planner"), DEEP_PLANNER, lambda: joined(question + attached, held)
+    )
     if not isinstance(plan, Planned):
         return plan
     goals = [task for _, task in plan.steps]
@@ -115,10 +122,11 @@ async def _side_by_side(
 
 
 def _findings(writer: Run, part: _Part) -> str:
-    """A researcher's quotations, numbered afresh for the writer."""
+    """A researcher's quotations among their neighbours, numbered afresh for the writer."""
     sentences: list[Sentence] = []
     for citation in part.found.report.citations if part.found else ():
         if document := writer.job.pkb.documents.at(citation.source):
-            sentences += document.find(citation)
+            quoted = document.find(citation)
+            sentences += [near for each in quoted for near in surroundings(each, AROUND_CHARS)]
     shown = show(writer.ledger, in_reading_order(sentences))
     return shown and f"# On: {inert(part.run.goal)}\n\n{shown}"

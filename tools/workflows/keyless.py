@@ -1,5 +1,6 @@
 """Reports with no model: the keyless researcher, and what is saved of a run cut short."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -8,24 +9,21 @@ from itertools import islice
 
 from pkb.clock import now
 from pkb.document import QUOTABLE, Document, Kind, Sentence, cite
-from pkb.report import Report, Status
+from pkb.report import Citation, Report, Status
 from pkb.reports import StoredReport
 from pkb.search.terms import keywords, terms
 from pkb.threads import in_thread
 from tools.checks.acceptance import NO_EVIDENCE
 from tools.checks.draft import Draft
 from tools.checks.freshness import as_it_stands, recheck
-from tools.evidence.first_message import CATCH_UP_SECONDS, in_context
+from tools.evidence.context import made_whole
+from tools.evidence.first_message import CATCH_UP_SECONDS, with_thread
+from tools.evidence.overview import asks_about_the_whole, gist
+from tools.evidence.periods import is_about_the_user, without_period
 from tools.evidence.ranking import Ranked
-from tools.evidence.recall import quotable_kinds, rank_sentences, rank_stored
-from tools.evidence.selection import (
-    ANSWERS,
-    RELATED,
-    SETTLES,
-    distinct,
-    in_reading_order,
-    made_whole,
-)
+from tools.evidence.recall import quotable_kinds
+from tools.evidence.selection import ANSWERS, LONG_CHARS, RELATED, SETTLES, best_match, distinct
+from tools.evidence.windows import Window, in_reading_order
 from tools.run.browsing import PAGE_HOURS
 from tools.run.outcome import Failed, Outcome, Reported
 from tools.run.providers import EXTRACTIVE
@@ -33,10 +31,13 @@ from tools.run.run import Run
 from tools.web.errors import SearchUnavailable
 
 BULLETS = 5
+MOST_BULLETS = 31  # where that many of the user's notes match as well as each other
+AS_GOOD = 0.9
 VALID_HOURS = 1
 SHARE_OF_BEST = 0.6
 INTRO = "These are the sentences that best match the question, picked by search with no model."
 CUT_SHORT = "The research did not finish. This is the best evidence that it had gathered."
+DATED = "These are from your documents of that month, picked by search with no model."
 SUMMARY = "These are the sentences most typical of the text, picked by search with no model."
 
 _ABOUT_NOW = re.compile(
@@ -45,15 +46,10 @@ _ABOUT_NOW = re.compile(
     r"|heute|aktuell\w*|neueste\w*|hoy|actualmente|aujourd'hui|actuellement)\b|今天|最新|现在|今日",
     re.IGNORECASE,
 )
-_ABOUT_THE_USER = re.compile(
-    r"\b(?:[Mm]y|[Oo]ur|(?:[Dd]id|[Hh]ave|[Ww]as|[Ww]ere|[Aa]m) (?:I|we))\b"
-)
-_SUMMARY_WORDS = frozenset(
-    terms(
-        "summarise summarize summary overview gist tldr tl dr main key point idea finding takeaway "
-        "say explain describe give tell please briefly short paper article document file page "
-        "note text report what is this about"
-    )
+_NOTES = (".md", ".markdown", ".txt", ".org")
+_ABOUT_NOTHING = frozenset(terms("write wrote written note down happen list show all journal"))
+_DECISION = re.compile(
+    r"\b(?:deci[ds]|agree|cho[os]|settle|plan|current|latest|now|going with|switch)", re.IGNORECASE
 )
 
 
@@ -61,32 +57,36 @@ async def research_keylessly(
     run: Run, given: Sequence[Document] = (), earlier: StoredReport | None = None
 ) -> Reported:
     """PKB first, the web if the PKB falls short, and the best sentences as the report."""
-    pkb, request, query = run.job.pkb, run.job.request, in_context(run.goal, earlier)
-    if given and _SUMMARY_WORDS.issuperset(keywords(run.goal)):
-        return Reported(_report(run, SUMMARY, await in_thread(_typical, given), "answered"))
+    pkb, request, query = run.job.pkb, run.job.request, with_thread(run.goal, earlier)
+    library = run.job.library
+    whole = given or await in_thread(library.asked_about, run.goal)
+    if whole and asks_about_the_whole(run.goal, whole):
+        return Reported(_report(run, SUMMARY, await in_thread(_typical, whole), "answered"))
     await in_thread(pkb.embed_in_background, CATCH_UP_SECONDS)
+    if not given and (dated := await in_thread(_of_the_period, run)):
+        return Reported(_report(run, DATED, dated, "answered"))
 
     async def best(
         kinds: Sequence[Kind], also: Sequence[Document], text: str = query
     ) -> list[Ranked]:
-        return await in_thread(lambda: rank_stored(pkb, text, kinds, also=also))
+        return await in_thread(lambda: library.rank(text, kinds, also=also, sentences=True))
 
     about_now = bool(_ABOUT_NOW.search(run.goal)) and not request.offline
-    personal = _ABOUT_THE_USER.search(run.goal)
+    personal = is_about_the_user(run.goal)
     ranked = await best((), given)  # what the user attached comes first, if it answers at all
     pages: list[Document] = []
-    if _best(ranked) < ANSWERS and (about_now or personal) and not request.fresh:
+    if best_match(ranked) < ANSWERS and (about_now or personal) and not request.fresh:
         own = await best(quotable_kinds(fresh=True), given, _ABOUT_NOW.sub("", query))
-        if _best(own) >= (ANSWERS if personal else SETTLES):
+        if best_match(own) >= (ANSWERS if personal else SETTLES):
             ranked = own
             if about_now:
                 run.warn(
                     "Your own files answer this, so the web was not searched. --fresh searches it."
                 )
-    if _best(ranked) < ANSWERS:
+    if best_match(ranked) < ANSWERS:
         kinds = quotable_kinds(fresh=request.fresh or about_now)
         ranked = await best(kinds, given)
-        if not request.offline and (_best(ranked) < SETTLES or about_now):
+        if not request.offline and (best_match(ranked) < SETTLES or about_now):
             sent = run.goal if earlier and earlier.private else query
             try:
                 pages = list((await run.search_web(sent, fresh=about_now)).pages.values())
@@ -95,6 +95,8 @@ async def research_keylessly(
             ranked = await best(kinds, [*given, *pages])
 
     quotations = _best_quotations(ranked, ANSWERS)
+    if personal or _DECISION.search(run.goal):
+        quotations = _latest_first(quotations)
     sources = [quotation[0].document for quotation in quotations]
     if await recheck(run, sources, PAGE_HOURS):
         return await research_keylessly(run, _reloaded(run, given), earlier)
@@ -115,7 +117,9 @@ async def salvage(run: Run, outcome: Outcome) -> Outcome:
 
     def best_shown() -> list[list[Sentence]]:
         shown = in_reading_order(s for row in run.ledger.latest() for s in run.ledger.current(row))
-        return _best_quotations(rank_sentences(run.job.pkb, run.goal, shown), RELATED)
+        passages = [Window(s.document, s.start, s.end, s.locator) for s in shown]
+        ranking = run.job.library.ranking(run.goal, passages)
+        return _best_quotations(ranking.best_sentences(passages), RELATED)
 
     quotations = await in_thread(best_shown)
     await recheck(run, [quotation[0].document for quotation in quotations], PAGE_HOURS)
@@ -125,32 +129,60 @@ async def salvage(run: Run, outcome: Outcome) -> Outcome:
     return Reported(replace(report, gaps=(outcome.message, *run.warnings)))
 
 
-def _best(ranked: Sequence[Ranked]) -> float:
-    return ranked[0].score if ranked else 0
-
-
 def _best_quotations(ranked: Sequence[Ranked], floor: float) -> list[list[Sentence]]:
-    ranked = [item for item in ranked if not item.sentence.text.endswith(("?", "？"))]
-    made = Draft()
-    if _best(ranked) >= floor:
-        good = (item for item in distinct(ranked) if item.score >= _best(ranked) * SHARE_OF_BEST)
-        for item in islice(good, BULLETS):
-            made.add(made_whole(item.sentence))
-    return made.quotations[:BULLETS]
+    ranked = [item for item in ranked if not item.window.text.endswith(("?", "？"))]
+    made, best = Draft(), best_match(ranked)
+    if best < floor:
+        return []
+    sources: set[Document] = set()
+    for item in islice(distinct(ranked), MOST_BULLETS):
+        document = item.window.document
+        ties = document.kind != "page" and document not in sources and item.score >= best * AS_GOOD
+        if ties or (len(made.quotations) < BULLETS and item.score >= best * SHARE_OF_BEST):
+            made.add(made_whole(item.window.sentences()[0]))
+            sources.add(document)
+    return made.quotations[: max(BULLETS, len(sources))]
+
+
+def _latest_first(quotations: list[list[Sentence]]) -> list[list[Sentence]]:
+    """The user's own words by date, so that a decision stands above the one that it replaced."""
+    if any(quotation[0].document.kind == "page" for quotation in quotations):
+        return quotations
+    return sorted(quotations, key=lambda quotation: quotation[0].document.date, reverse=True)
+
+
+def _of_the_period(run: Run) -> list[list[Sentence]]:
+    """For a question that names a month: what matches in it, or else how each note begins."""
+    library = run.job.library
+    period, ids = library.dated(run.goal)
+    if not period:
+        return []
+    query = without_period(run.goal)
+    if not _ABOUT_NOTHING.issuperset(keywords(query)):
+        ranked = library.rank(query, among=ids, sentences=True)
+        return _latest_first(_best_quotations(ranked, RELATED))
+    if len(ids) > MOST_BULLETS:
+        run.warn(f"These are the last {MOST_BULLETS} of {len(ids)} documents of {period.since}.")
+    documents = filter(None, map(library.pkb.documents.get, ids[::-1][:MOST_BULLETS]))
+    openings = (document.sentences(0, LONG_CHARS) for document in documents)
+    return [[next((s for s in each if s.kind == "prose"), each[0])] for each in openings]
 
 
 def _typical(documents: Sequence[Document]) -> list[list[Sentence]]:
-    """The sentences that hold most of the text's frequent words, each bringing new ones."""
-    every = [sentence for document in documents for sentence in document.sentences()]
-    prose = [s for s in every if s.kind == "prose" and 40 <= len(s.text) <= 500] or every
-    words = {sentence: keywords(sentence.text) for sentence in prose}
-    weight = Counter(word for held in words.values() for word in held if len(word) > 1)
+    """Of each one's gist, the sentences that hold most of its frequent words, without repeating."""
     chosen: list[Sentence] = []
-    while words and len(chosen) < BULLETS:
-        best = max(words, key=lambda s: sum(weight[w] for w in words[s]) / (len(words[s]) + 10))
-        chosen.append(best)
-        for word in words.pop(best):
-            weight[word] //= 2
+    for document in documents[:MOST_BULLETS]:
+        every = gist(document, LONG_CHARS // 2)
+        prose = [s for s in every if s.kind == "prose" and 40 <= len(s.text) <= 500] or every
+        words = {sentence: keywords(sentence.text, document.language) for sentence in prose}
+        weight = Counter(word for held in words.values() for word in held if len(word) > 1)
+        for _ in range(min(math.ceil(BULLETS / len(documents)), len(words))):
+            worth = {
+                s: sum(weight[w] for w in held) / (len(held) + 10) for s, held in words.items()
+            }
+            chosen.append(max(worth, key=worth.__getitem__))
+            for word in words.pop(chosen[-1]):
+                weight[word] //= 2
     return [[sentence] for sentence in in_reading_order(chosen)]
 
 
@@ -158,8 +190,15 @@ def _reloaded(run: Run, documents: Sequence[Document]) -> list[Document]:
     return [new for old in documents if (new := run.job.pkb.documents.get(old.id))]
 
 
+def _dated(quotation: Sequence[Sentence]) -> Citation:
+    """With no intro to say when a note was written, even its file's time is worth showing."""
+    citation, document = cite(quotation), quotation[0].document
+    is_note = document.kind == "note" or document.source.lower().endswith(_NOTES)
+    return replace(citation, published=document.date) if is_note else citation
+
+
 def _report(run: Run, intro: str, quotations: list[list[Sentence]], status: Status) -> Report:
-    citations = tuple(cite(found) for each in quotations if (found := as_it_stands(run, each)))
+    citations = tuple(_dated(found) for each in quotations if (found := as_it_stands(run, each)))
     if not citations:
         intro, status = NO_EVIDENCE, "no_evidence"
     return Report(run.goal, intro, citations, tuple(run.warnings), status, EXTRACTIVE, now())

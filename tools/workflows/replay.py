@@ -3,13 +3,15 @@
 import json
 import re
 import unicodedata
+from dataclasses import astuple
+from datetime import date
 
 from pkb.clock import hours_since
-from pkb.document import QUOTABLE
+from pkb.document import QUOTABLE, digest
 from pkb.paths import within
 from pkb.reports import StoredReport
-from tools.evidence.recall import rank_stored
-from tools.evidence.selection import BEARS
+from tools.evidence.periods import periods_in
+from tools.evidence.selection import BEARS, best_match
 from tools.run.job import Job
 
 # After one of these, a question is a question with or without its capital and its mark.
@@ -25,9 +27,10 @@ def replay_key(job: Job) -> str | None:
     if request.attached or request.follows:
         return None
     words = unicodedata.normalize("NFC", request.text).casefold().rstrip(" \n?!.…？！。").split()
-    return json.dumps(
-        [" ".join(words), job.model, request.offline, request.deep], ensure_ascii=False
-    )
+    key = [" ".join(words), job.model, request.offline, request.deep]
+    if request.scope:  # and what is in it: a note that is moved or dated anew may enter or leave
+        key += [astuple(request.scope), digest(str(sorted(job.library.ids or ())))]
+    return json.dumps(key, ensure_ascii=False)
 
 
 def _wording(question: str) -> str:
@@ -44,6 +47,8 @@ def replayable(job: Job) -> StoredReport | None:
     """The user's files must be in sync first."""
     pkb, question, key = job.pkb, job.request.text, replay_key(job)
     if key is None or job.request.fresh or not job.request.replay:
+        return None
+    if periods_in(question, date.today()):  # any new note of that month may change the answer
         return None
     same = (
         s for s in pkb.reports.with_key(key) if _wording(s.report.question) == _wording(question)
@@ -62,8 +67,7 @@ def replayable(job: Job) -> StoredReport | None:
             if source is None or source.snapshot != citation.snapshot:
                 return None
     written = pkb.documents[stored.id].changed
-    if pkb.documents.changed_since(written, QUOTABLE):
-        newer = rank_stored(pkb, report.question, since=written)
-        if newer and newer[0].score >= BEARS:
-            return None
-    return stored
+    if not pkb.documents.changed_since(written, QUOTABLE):
+        return stored
+    newer = job.library.rank(report.question, since=written)
+    return stored if best_match(newer) < BEARS else None

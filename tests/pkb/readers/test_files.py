@@ -44,7 +44,7 @@ def test_valid_utf8_is_never_garbled(text):
         ("a.epub", zipped({"a": "b"}), "it is not a valid EPUB file"),
         ("a.pdf", b"%PDF-1.4 cut short", "it is not a valid PDF file"),
         ("a.pdf", b"<html><p>Please log in.</p></html>", "it is a web page"),
-        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(40), "it is an image"),
+        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(40), "needs OCR"),
         ("a.xlsx", zipped({"a": "b"})[:40], "damaged or cut short"),
         ("a.odt", zipped({"META-INF/manifest.xml": "<encryption-data/>"}), "it is encrypted"),
         ("a.xml", b"<project><name>x</name></project>", "not a JATS article"),

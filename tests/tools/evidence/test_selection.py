@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from pkb.content import Block, Content
 from tools.research import pkb_fetch, pkb_search
 from tools.run.job import Job
 from tools.run.request import Request
@@ -35,7 +36,7 @@ def test_little_is_shown_when_little_is_relevant(pkb, run):
     filler = " ".join(f"Shelf {n} holds jars of plums." for n in range(30))
     pkb.notes.write("House", f"{filler} The boiler was serviced in March. {filler}")
     shown = search(run, "When was the boiler serviced?")
-    assert "serviced in March" in shown and len(shown) < 400
+    assert "serviced in March" in shown and len(shown) < 1000
 
 
 def test_a_pronoun_brings_the_sentence_that_it_depends_on_and_order_is_kept(pkb, run):
@@ -43,15 +44,17 @@ def test_a_pronoun_brings_the_sentence_that_it_depends_on_and_order_is_kept(pkb,
         "People", "Rain fell. The keeper arrived late. She repaired the lighthouse lamp."
     )
     shown = search(run, "Who repaired the lighthouse lamp?")
-    assert "[s1] The keeper arrived late.\n[s2] She repaired the lighthouse lamp." in shown
+    assert "[s2] The keeper arrived late.\n[s3] She repaired the lighthouse lamp." in shown
 
 
-def test_near_duplicates_go_and_disagreements_stay(pkb, run):
+def test_what_pages_copy_from_each_other_goes_and_disagreements_stay(pkb, run):
     base = "harbour traffic {} by {} percent in the spring of that year"
     claims = [base.format("rose", 12), "Reportedly " + base.format("rose", 12)]
     claims += [base.format("fell", 12), base.format("rose", 21), base.format("never rose", 12)]
     for number, claim in enumerate(claims):
-        pkb.notes.write(f"Source {number}", f"{claim}.")
+        pkb.documents.put(
+            "page", f"https://example.org/{number}", Content("News", (Block(f"{claim}."),))
+        )
     shown = search(run, "harbour traffic in spring")
     assert shown.count("traffic rose by 12") == 1
     assert all(claim in shown for claim in claims[2:])
@@ -61,7 +64,7 @@ def test_a_broad_question_is_spread_over_sources_and_told_of_more(pkb, run):
     pkb.notes.write("Otters", " ".join(f"Otters eat crayfish in river {n}." for n in range(300)))
     pkb.notes.write("Diet", "In winter the otters of the coast eat mostly eels and crabs.")
     shown = search(run, "What do otters eat?")
-    assert "eels" in shown and "more=true" in shown and 3000 < len(shown) < 4400
+    assert "eels" in shown and "more=true" in shown and 2000 < len(shown) < 3400
     more = search(run, "What do otters eat?", more=True)
     assert len(more) > len(shown) and "eels" not in more
 
@@ -74,7 +77,7 @@ def test_a_row_and_a_code_block_are_one_sentence_each(pkb, run):
 
 
 def test_fetching_a_sentence_gives_those_around_it(pkb, run):
-    pkb.notes.write("Log", "Fog at dawn.\n\nWind.\n\nThe anchor dragged.\n\nCalm.\n\nTea at noon.")
+    pkb.notes.write("Log", "The anchor dragged.\n\n# Later\n\nTea at noon.\n\n" + "Calm. " * 300)
     assert "Tea" not in search(run, "anchor dragged")
     assert "Tea at noon." in fetch(run, "[s1]")
 

@@ -14,7 +14,15 @@ from eval.fakes.scripts import in_turn
 from eval.fakes.web import LoopbackWeb
 
 GIVE_UP = call("write_report", intro="", bullets=[])
-TOOLS = {"pkb_search", "pkb_fetch", "web_search", "web_fetch", "save_note", "write_report"}
+TOOLS = {
+    "pkb_search",
+    "pkb_list",
+    "pkb_fetch",
+    "web_search",
+    "web_fetch",
+    "save_note",
+    "write_report",
+}
 
 
 def everything_sent(server):

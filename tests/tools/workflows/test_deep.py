@@ -31,7 +31,11 @@ def team(researcher):
                 "write_plan", steps=[{"role": "researcher", "task": task} for task in FACTS]
             )
         if request.tools == ["write_report"]:
-            sections = [f"## Theme\n{text} [{id}]" for id, text in request.evidence.items()]
+            sections = [
+                f"## Theme\n{text} [{id}]"
+                for id, text in request.evidence.items()
+                if "unquoted" not in text
+            ]
             return call("write_report", intro="\n".join(sections), bullets=[], valid_hours=24)
         return researcher(request)
 
@@ -58,7 +62,7 @@ def test_researchers_run_side_by_side_and_no_page_is_fetched_twice(model, web, q
     assert output["intro"].startswith("## Theme\n\nOtters eat eels. [1]\n\n## Theme")
     assert sorted(web.fetches) == ["/p0", "/p1", "/p2", "/p3"]
     assert "1. What do otters eat?" in outcome.err and "Part 4: answered" in outcome.err
-    assert "unquoted" not in next(r.prompt for r in server.requests if r.tools == ["write_report"])
+    assert "unquoted" in next(r.prompt for r in server.requests if r.tools == ["write_report"])
     assert outcome.json["usage"]["model_calls"] == len(server.requests)
     assert evaluate_report(output, 0.1)["source_count"] == 4
     assert quoth("verify", tmp_path / "deep.html").status == 0

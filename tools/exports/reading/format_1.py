@@ -88,7 +88,7 @@ def _citation(quotation: re.Match[str], footnote: str, details: Fields) -> Citat
         return replace(citation, title=title, source=source)
     # A name had its own separators escaped, and the label did not.
     parts = footnote.split(SEPARATOR)
-    in_label = len(label(citation).split(SEPARATOR)) if label(citation) else 0
+    in_label = len(label(citation, 1).split(SEPARATOR)) if label(citation, 1) else 0
     title, *names = map(_unescaped, parts[: len(parts) - in_label] or [""])
     implied = "question" if citation.kind == "question" else title
     return replace(citation, title=title, source=names[0] if names else implied)

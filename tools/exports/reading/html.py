@@ -64,10 +64,10 @@ def check(text: str, shared: Shared, intro: list[IntroPart], version: int) -> No
     root = turbohtml.parse(text).root  # parsed as a browser would
     assert root is not None
     _read(root, reading, None, 0)
-    visible.compare(reading.tokens(), _expected(shared, intro))
+    visible.compare(reading.tokens(), _expected(shared, intro, version))
 
 
-def _expected(shared: Shared, intro: list[IntroPart]) -> Iterator[Tokens]:
+def _expected(shared: Shared, intro: list[IntroPart], version: int) -> Iterator[Tokens]:
     report = shared.report
     yield shown(report.question)  # as the window's title
     yield from visible.head(report, intro)
@@ -77,9 +77,9 @@ def _expected(shared: Shared, intro: list[IntroPart]) -> Iterator[Tokens]:
     ):
         address = "" if citation.source in (citation.title, "question") else citation.source
         yield mark("marker", number) + quoted(shown(citation.text))
-        yield shown(f"{citation.title} {address} {label(citation)}")
+        yield shown(f"{citation.title} {address} {label(citation, version)}")
         yield mark("start of", f"source-{number}") + shown(f"Quotation {number}")
-        yield shown(f"{citation.title} {label(citation)}")
+        yield shown(f"{citation.title} {label(citation, version)}")
         before, marked, after = map(shown, excerpt)
         yield quoted(
             [*before, *mark("start of", "highlight"), *marked, *mark("end of", "highlight"), *after]

@@ -40,7 +40,7 @@ def _expected(report: Report, intro: list[IntroPart], version: int) -> Iterator[
             yield quoted(shown(citation.text) + mark("marker", number))
     yield visible.gaps(report)
     for number, citation in enumerate(report.citations, 1):
-        names = [*source_names(citation), *filter(None, [label(citation)])]
+        names = [*source_names(citation), *filter(None, [label(citation, version)])]
         target = link_mark(url) if (url := link(citation)) else []
         yield mark("footnote", number) + target + shown(SEPARATOR.join(names))
 

@@ -39,7 +39,7 @@ class Task:
         self.record = TaskRecord.from_dict(saved) if saved else TaskRecord(name, job.request.text)
         self.workspace = replace(workspace, actions=self.record.actions, on_change=self._save)
         self._paid_before = self.record.cost_usd
-        self._ledger = Ledger(job.pkb, job.reuse, self.record.evidence)
+        self._ledger = Ledger(job.library, job.reuse, self.record.evidence)
         job.budget.carry_over(self.record.metered)
         calls = [call for step in self.record.steps for call in step.observations]
         job.private_texts.extend(c.result for c in calls if c.tool in FILE_AND_COMMAND_TOOLS)

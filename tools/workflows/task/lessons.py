@@ -3,8 +3,9 @@
 from pkb import PKB
 from pkb.content import one_line
 from pkb.search.ranking import find_passages
+from tools.evidence.library import Library
 from tools.evidence.presentation import inert
-from tools.evidence.recall import LESSON, rank_sentences
+from tools.evidence.recall import LESSON
 from tools.evidence.selection import RELATED
 from tools.exports.escaping import escape_markdown
 from tools.workflows.task.record import TaskRecord, subject, trouble
@@ -39,7 +40,7 @@ def recall(pkb: PKB, brief: str) -> str:
     query = brief[:BRIEF_CHARS]
     passages = find_passages(pkb.db, pkb.vectors, query, kinds=["agent-note"], tag="lesson")
     notes = [pkb.documents[id] for id in dict.fromkeys(p.document_id for p in passages[:10])]
-    ranked = rank_sentences(pkb, query, [s for note in notes for s in note.sentences()])
-    similar = list(dict.fromkeys(r.sentence.document for r in ranked if r.score >= RELATED))
+    ranked = Library(pkb).rank(query, (), also=notes, sentences=True)
+    similar = list(dict.fromkeys(r.window.document for r in ranked if r.match >= RELATED))
     texts = [f"- {inert(note.text[:LESSON_CHARS])}" for note in similar[:RECALLED]]
     return "\n".join(["Lessons from similar tasks:", *texts]) if texts else ""

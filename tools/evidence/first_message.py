@@ -18,7 +18,7 @@ from tools.evidence.selection import (
     each_source_first,
     is_related,
 )
-from tools.evidence.windows import in_reading_order, windows
+from tools.evidence.windows import WINDOW_CHARS, in_reading_order, windows
 
 # For vectors that an earlier run left unmade. The SDK takes as long to start.
 CATCH_UP_SECONDS = 0.7
@@ -93,7 +93,7 @@ def _given(ledger: Ledger, query: str, given: Sequence[Document]) -> str:
         if len(given) <= COMPARED:
             ranked = each_source_first(ranked)
         # A document's opening says what it is, whose it is and of when.
-        opening = windows(given[0], 0, PLAIN_CHARS)[:1] if len(given) == 1 else []
+        opening = windows(given[0], 0, WINDOW_CHARS)[:3] if len(given) == 1 else []
         text = present(ledger, ranked, allowance(ranked, lambda _: True), first=opening)
     else:
         text = _at_a_glance(ledger, given[:COMPARED])

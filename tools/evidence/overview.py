@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from pkb.document import Document, Sentence
 from pkb.search.terms import keywords, terms
@@ -28,7 +29,11 @@ _CLOSING = re.compile(r"\b(?:conclu|discussion|fazit|schluss)", re.IGNORECASE)
 def asks_about_the_whole(question: str, documents: Sequence[Document]) -> bool:
     """Whether it is "Summarise this" or "Compare these", which no one passage answers."""
     wanted = set(keywords(question))
-    named = {term for document in documents for term in terms(document.title)}
+    named = {
+        term
+        for document in documents
+        for term in terms(f"{document.title} {PurePath(document.source).name}")
+    }
     return bool(wanted & _ABOUT_THE_WHOLE) and wanted - named <= _ABOUT_THE_WHOLE
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pkb.document import Document
 from pkb.search.terms import keywords, language, stemmer_for, terms
-from tools.evidence.windows import LONG_DOCUMENT, Window, setting_of
+from tools.evidence.windows import LONG_DOCUMENT, Window, names_a_subject, setting_of
 
 if TYPE_CHECKING:
     from pkb.search.embedding import Embedder
@@ -19,6 +19,7 @@ K1, B = 1.2, 0.75  # BM25's usual values
 NEARBY = 0.5  # what a word counts for if it is only next door, or in a title
 REACH = 2  # windows on each side
 EMBEDDED = 16  # only the best by keyword are embedded, since the user is waiting
+SENTENCES_EMBEDDED = 40
 PARAPHRASE = 0.6  # what nearness in meaning counts for when hardly a word is shared
 
 
@@ -87,8 +88,8 @@ class Ranking:
             sentences = window.sentences()
             held = [self._count(sentence.text, code) for sentence in sentences]
             for i, each in enumerate(sentences):
-                if each.kind == "heading" and len(document.blocks) > 1:
-                    continue  # it names a subject, and says nothing of it
+                if names_a_subject(document, each.start, each.end):
+                    continue  # and says nothing of it
                 near = sum(held[max(i - 1, 0) : i + 2], self._held(setting_of(each.locator), code))
                 if each.kind == "row" and each.start == 0:  # a note's properties
                     held[i] += self._held(document.title, code)
@@ -96,7 +97,7 @@ class Ranking:
                 shares[sentence] = self._share(document, held[i], near)
         order = sorted(shares, key=lambda sentence: -shares[sentence])
         known = [sentence for sentence in order if self._knows(sentence.document)]
-        nearness = dict(zip(known, self._nearness(known, 2 * EMBEDDED), strict=True))
+        nearness = dict(zip(known, self._nearness(known, SENTENCES_EMBEDDED), strict=True))
         matches = {sentence: _match(shares[sentence], nearness.get(sentence)) for sentence in order}
         ranked = [Ranked(s, m - self._is_aside(s), m, s in nearness) for s, m in matches.items()]
         return sorted(ranked, key=lambda item: -item.score)

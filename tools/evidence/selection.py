@@ -48,7 +48,7 @@ def allowance(ranked: Sequence[Ranked], is_long: Callable[[Document], bool]) -> 
     """Little where one passage plainly answers, and more as the answer is harder to place."""
     sources, match = [item.window.document for item in ranked[:3]], best_match(ranked)
     if any(map(is_long, sources)):
-        return UNCLEAR_CHARS if match >= PLAINLY_ANSWERS else LONG_CHARS
+        return UNCLEAR_CHARS if match >= PLAINLY_ANSWERS and ranked[0].by_meaning else LONG_CHARS
     plain = match >= SETTLES or all(source.kind == "page" for source in sources)
     return PLAIN_CHARS if plain else UNCLEAR_CHARS
 

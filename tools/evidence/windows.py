@@ -48,18 +48,14 @@ def windows(document: Document, start: int = 0, end: int | None = None) -> list[
     for piece in _pieces(document, _blocks(document, start, end)):
         last = found[-1] if found else None
         fits = last and piece.end - last.start <= WINDOW_CHARS
-        if last and only_headings and (fits or piece.kind != "heading"):
+        is_heading = names_a_subject(document, piece.start, piece.end)
+        if last and only_headings and (fits or not is_heading):
             found[-1] = Window(document, last.start, piece.end, piece.locator)
-        elif (
-            last
-            and fits
-            and piece.kind != "heading"
-            and _part(last.locator) == _part(piece.locator)
-        ):
+        elif last and fits and not is_heading and _part(last.locator) == _part(piece.locator):
             found[-1] = Window(document, last.start, piece.end, last.locator)
         else:
             found.append(Window(document, piece.start, piece.end, piece.locator))
-        only_headings = piece.kind == "heading"
+        only_headings = is_heading
     return found
 
 
@@ -85,6 +81,18 @@ def in_full(window: Window) -> list[Sentence]:
 def said(sentences: Iterable[Sentence]) -> list[Sentence]:
     """Without the headings that the text below them is shown under."""
     return [s for s in sentences if s.kind != "heading" or not is_signpost(s.document, s.start)]
+
+
+def names_a_subject(document: Document, start: int, end: int) -> bool:
+    """Whether this is a heading, or a line that is used as one: short, unfinished, above prose."""
+    index = bisect_left(document.blocks, start, key=lambda block: block.start)
+    block, following, *_ = [*document.blocks[index : index + 2], None, None]
+    if not (block and following and block.end == end):
+        return bool(index and block and block.kind == "heading")  # a lone one is all that it says
+    is_short = end - start < SIGNPOST_CHARS < following.end - following.start
+    is_line = block.kind == following.kind == "prose" and not block.locator.lead_in
+    text = document.text[start:end] if is_short else ""
+    return block.kind == "heading" or (is_line and is_short and _is_title(text))
 
 
 def is_signpost(document: Document, start: int) -> bool:
@@ -127,6 +135,12 @@ def _pieces(document: Document, blocks: Iterable[Span]) -> Iterator[Span]:
         else:
             for each in document.sentences(block.start, block.end):
                 yield block._replace(start=each.start, end=each.end)
+
+
+def _is_title(text: str) -> bool:
+    """Most of its words have capitals, and it has no full stop. "Ran 5 km" is no title."""
+    words = [word for word in text.split() if len(word) > 3 and word[0].isalpha()]
+    return text[-1].isalnum() and bool(words) and all(word[0].isupper() for word in words)
 
 
 def _part(locator: Locator) -> object:

@@ -49,7 +49,8 @@ _ABOUT_NOW = re.compile(
 _NOTES = (".md", ".markdown", ".txt", ".org")
 _ABOUT_NOTHING = frozenset(terms("write wrote written note down happen list show all journal"))
 _DECISION = re.compile(
-    r"\b(?:deci[ds]|agree|cho[os]|settle|plan|current|latest|now|going with|switch)", re.IGNORECASE
+    r"\b(?:deci[ds]|agreed|cho[os]|settled|current|latest|going with|switch|instead|changed)",
+    re.IGNORECASE,
 )
 
 
@@ -95,7 +96,7 @@ async def research_keylessly(
             ranked = await best(kinds, [*given, *pages])
 
     quotations = _best_quotations(ranked, ANSWERS)
-    if personal or _DECISION.search(run.goal):
+    if any(map(_DECISION.search, [run.goal, *(s.text for each in quotations for s in each)])):
         quotations = _latest_first(quotations)
     sources = [quotation[0].document for quotation in quotations]
     if await recheck(run, sources, PAGE_HOURS):
@@ -180,7 +181,8 @@ def _typical(documents: Sequence[Document]) -> list[list[Sentence]]:
             worth = {
                 s: sum(weight[w] for w in held) / (len(held) + 10) for s, held in words.items()
             }
-            chosen.append(max(worth, key=worth.__getitem__))
+            is_first = prose[0] in words  # it says what the document is
+            chosen.append(prose[0] if is_first else max(worth, key=worth.__getitem__))
             for word in words.pop(chosen[-1]):
                 weight[word] //= 2
     return [[sentence] for sentence in in_reading_order(chosen)]

@@ -164,9 +164,14 @@ def _completed(runs: list[_Run], chosen: set[int], title: str) -> set[int]:
 
 def _is_section_heading(block: Element, title: str) -> bool:
     """The article's own heading is stored as its title, and a linked one is another article's."""
-    if block.tag not in HEADINGS or block.tag == "h1":
+    if block.tag not in HEADINGS or (block.tag == "h1" and not _has_fellow(block)):
         return False
     return letters(text_of(block)) not in title and not links(block)
+
+
+def _has_fellow(heading: Element) -> bool:
+    """Some manuals head each of their sections with an h1."""
+    return next(heading.itersiblings("h1"), None) is not None
 
 
 def _is_text(run: _Run, containers: list[Element]) -> bool:

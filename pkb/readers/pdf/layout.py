@@ -14,7 +14,7 @@ from pkb.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of, right_mar
 from pkb.readers.pdf.rows import row_texts
 from pkb.readers.pdf.spelling import STRUCK, UNSTRUCK, Joiner, spelled_out
 from pkb.readers.pdf.tables import Table
-from pkb.readers.reflow import BULLET
+from pkb.readers.reflow import BULLET, lead_in_of
 
 Part = Paragraph | Table
 
@@ -43,10 +43,19 @@ class Layout:
         blocks: list[Block] = []
         waiting = deque(page for page in self._pages if page.asides or page.annotations)
         path: tuple[str, ...] = ()
+        lead_in = ""
         for part in parts:
             while waiting and waiting[0].number < part.page:
                 blocks += self._marginalia(waiting.popleft(), path)
-            blocks += self._table(part) if isinstance(part, Table) else self._paragraph(part)
+            if isinstance(part, Table):
+                blocks += self._table(part)
+                lead_in = ""
+            elif BULLET.match(part.lines[0].text) and not part.is_heading:
+                blocks += self._paragraph(part, lead_in)
+            else:
+                blocks += self._paragraph(part, "")
+                is_open = blocks[-1].text.endswith((":", "：")) and not part.is_heading
+                lead_in = lead_in_of(blocks[-1].text) if is_open else ""
             path = part.headings
         blocks += (block for page in waiting for block in self._marginalia(page, path))
         return [block for block in blocks if any(map(str.isalnum, block.text))]  # no stray brackets
@@ -101,12 +110,14 @@ class Layout:
             self._rows[table.number] += 1
             yield Block(spelled_out(text), "row", replace(locator, row=self._rows[table.number]))
 
-    def _paragraph(self, paragraph: Paragraph) -> Iterator[Block]:
+    def _paragraph(self, paragraph: Paragraph, lead_in: str) -> Iterator[Block]:
         kind: BlockKind = "heading" if paragraph.is_heading else "prose"
         ocr = any(line.ocr for line in paragraph.lines)
         for number, text in self._paged(paragraph):
             locator = self._locator(number, paragraph.headings, ocr)
-            yield Block(spelled_out(text), kind, replace(locator, role=paragraph.role))
+            yield Block(
+                spelled_out(text), kind, replace(locator, role=paragraph.role, lead_in=lead_in)
+            )
 
     def _paged(self, paragraph: Paragraph) -> Iterator[tuple[int, str]]:
         """A paragraph's text page by page. A sentence belongs to the page that it starts on."""

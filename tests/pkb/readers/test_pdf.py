@@ -219,3 +219,10 @@ def test_a_capital_on_the_next_page_carries_on_only_a_sentence_that_is_open():
     assert (
         len(read(lines("The survey of the ponds in the valley was as follows:"), after).blocks) == 2
     )
+
+
+def test_a_lists_items_know_what_leads_into_them():
+    page = lines("When you dilute acid, never:") + lines("- smoke", "- add water", top=670)
+    content = read(page + lines("Then rinse the flask.", top=610))
+    lead_in = "When you dilute acid, never:"
+    assert [block.locator.lead_in for block in content.blocks] == ["", lead_in, lead_in, ""]

@@ -7,6 +7,7 @@ import pytest
 from agent import agent
 from eval.fakes.model import call
 from eval.fakes.scripts import in_turn, quoting
+from tests.pkb.readers.test_pdf import lines, pdf
 
 GIVE_UP = call("write_report", intro="", bullets=[], gaps=[])
 FILLER = "\n\n".join(
@@ -124,3 +125,24 @@ def test_a_document_is_found_by_its_files_name(sent, vault, pkb):
     prompt = sent("What was Acme's revenue in FY2022?")
     assert prompt.index("Revenue was") == prompt.index("Revenue was 9")
     assert json.dumps(str(vault.path))[1:-1] not in prompt
+
+
+def test_a_line_used_as_a_heading_stays_with_its_own_text(sent, vault, pkb):
+    rule = (
+        "SQLite does not support a join of more than 64 tables, since its planner has one bit each"
+    )
+    depth = "The depth of an expression has a default value of 1000, and nobody has needed any more"
+    text = f"**Tables In A Join**\n\n{rule} to spare.  And so on.\n\n**Depth Of A Tree**\n\n{depth} than that so far."
+    pkb.add(vault("limits.md", f"{FILLER[:2000]}\n\n{text}\n\n{FILLER[:2000]}"))
+    bullets = agent.run("How many tables in a join?", offline=True).report.bullets
+    assert bullets[0].startswith(rule)
+    prompt = sent("How many tables in a join?")
+    assert ("Depth Of A Tree" in prompt) == ("1000" in prompt)
+
+
+def test_a_pdf_is_read_by_pages(sent, vault, pkb):
+    pkb.add(vault("a.pdf", pdf(*(lines(f"Sheet {name} is here.") for name in "ABCD"))))
+    calls = [call("pkb_fetch", id="d1", pages=pages) for pages in ("2-3", "9")]
+    _, found, *_, error = sent("Zebras?", *calls)
+    assert "[…]\np. 2:\n[s1] Sheet B is here.\np. 3:\n[s2] Sheet C is here.\n[…]" in found
+    assert "PDF pages 1 to 4" in error

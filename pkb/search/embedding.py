@@ -99,7 +99,7 @@ class Embedder:
     def _unrelated(self) -> float:
         if self.profile.unrelated is not None:
             return self.profile.unrelated
-        return float(np.mean([self.embed(_STATEMENTS) @ self.embed_query(q) for q in _QUESTIONS]))
+        return float(np.max([self.embed(_STATEMENTS) @ self.embed_query(q) for q in _QUESTIONS]))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: on a CPU a batch is no faster, and a quantised model gives a text a

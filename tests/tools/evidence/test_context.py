@@ -128,11 +128,11 @@ def test_a_document_is_found_by_its_files_name(sent, vault, pkb):
 
 
 def test_a_line_used_as_a_heading_stays_with_its_own_text(sent, vault, pkb):
-    rule = (
-        "SQLite does not support a join of more than 64 tables, since its planner has one bit each"
+    rule = "No join may have more than 64 tables."
+    sections = {"Tables In A Join": rule, "Depth Of A Tree": "The default value is 1000."}
+    text = "\n\n".join(
+        f"**{name}**\n\n{says}{' So it is.' * 12}" for name, says in sections.items()
     )
-    depth = "The depth of an expression has a default value of 1000, and nobody has needed any more"
-    text = f"**Tables In A Join**\n\n{rule} to spare.  And so on.\n\n**Depth Of A Tree**\n\n{depth} than that so far."
     pkb.add(vault("limits.md", f"{FILLER[:2000]}\n\n{text}\n\n{FILLER[:2000]}"))
     bullets = agent.run("How many tables in a join?", offline=True).report.bullets
     assert bullets[0].startswith(rule)

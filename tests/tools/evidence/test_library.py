@@ -143,3 +143,16 @@ def test_the_command_line_takes_a_scope(quoth):
 def test_a_bad_scope_names_its_cause(scope, cause):
     with pytest.raises(UsageError, match=cause):
         agent.run("Anything?", **scope)
+
+
+def test_search_finds_a_file_by_its_name_and_a_word_by_its_own_languages_stem(pkb, vault):
+    pkb.add(vault("tax/AcmeInvoice2021.txt", "Wir haben die Häuser in der Stadt nicht verkauft."))
+    for query in ("acme invoice 2021", "Häusern"):
+        assert pkb.search(query)[0].title == "AcmeInvoice2021"
+
+
+@pytest.mark.parametrize("suffix", ["md", "html", "json"])
+def test_a_report_with_dated_notes_verifies(quoth, tmp_path, suffix):
+    file = tmp_path / f"report.{suffix}"
+    assert f"dated {YEAR}-11-02" in quoth("Ran how many km?", "--offline", "--out", file).out
+    assert "Verified" in quoth("verify", file).out

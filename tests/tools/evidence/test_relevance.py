@@ -3,11 +3,17 @@
 Each of the first cases is one that a single part of the ranking decides.
 """
 
+import copy
+
+import numpy as np
 import pytest
 
 from pkb.content import Block, Content, Locator
+from pkb.search.embedding import EmbeddingProfile
 from tools.evidence.library import Library
-from tools.evidence.selection import ANSWERS, best_match, is_related
+from tools.evidence.ranking import Ranking
+from tools.evidence.selection import ANSWERS, RELATED, best_match, is_related
+from tools.evidence.windows import windows
 
 PAD = " The rest of this paragraph runs on at some length about nothing in particular." * 4
 
@@ -114,3 +120,20 @@ def test_a_question_on_another_subject_matches_nothing(pkb, question):
     handbook = document(pkb, "Bolt the pump down.", "The valve needs a new gasket each year.")
     ranked = Library(pkb).rank(question, (), also=[handbook])
     assert best_match(ranked) < ANSWERS and not is_related(ranked)
+
+
+def test_relevance_does_not_depend_on_a_models_scale(pkb):
+    """As with e5, whose cosine for unrelated texts is about 0.75."""
+    if not pkb.vectors:
+        pytest.skip("the embedding model is not here")
+    plain = pkb.vectors.embedder
+    squeezed = copy.copy(plain)
+    vars(squeezed).pop("_unrelated", None)
+    squeezed.profile = EmbeddingProfile()
+    squeezed._embed = lambda text: np.append(plain._embed(text) * 0.5, 0.75**0.5)
+    found = windows(document(pkb, "The valve needs a new gasket each year."))
+    on, off = (
+        best_match(Ranking(question, found, squeezed).best_windows())
+        for question in ("How often does the valve need a gasket?", "Who painted the Mona Lisa?")
+    )
+    assert off < RELATED < ANSWERS < on

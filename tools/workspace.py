@@ -8,7 +8,6 @@ from contextlib import suppress
 from pkb import readers
 from pkb.document import digest
 from pkb.errors import Unreadable
-from pkb.readers.encoding import decode
 from pkb.readers.limits import check_size
 from pkb.threads import in_thread
 from tools.exports.files import write_keeping_old
@@ -42,6 +41,8 @@ def read_file(run: Run, path: str, offset: int = 0) -> str:
         elif real.suffix.lower() in _NOT_TEXT:
             text = "\n\n".join(block.text for block in readers.read_file(real).blocks)
         else:
+            from pkb.readers.encoding import decode
+
             check_size(real.stat().st_size, readers.MAX_TEXT_BYTES)
             text = decode(real.read_bytes())
             if "\0" in text:

@@ -19,7 +19,7 @@ WHOLE_CHARS = 3_000_000  # of documents ranked from end to end; the index serves
 EMBEDDED_IF_LONG = 80
 NAMED = 3  # a name that more documents bear does not choose among them
 SMALL_CONTEXT_CHARS = 6000
-QUOTED_FROM = 12  # windows
+QUOTED_FROM = 40  # windows
 
 
 class Library:
@@ -105,13 +105,11 @@ class Library:
         if kinds:
             found += self._found(query, kinds, since, ids, [*chosen, *but])
         ranking = self.ranking(query, found)
-        ranked = ranking.best_windows(
-            EMBEDDED_IF_LONG if any(map(self.is_long, chosen)) else EMBEDDED, named_ids
-        )
+        embedded = 0 if sentences else EMBEDDED  # sentences are embedded in their turn
+        is_long = any(map(self.is_long, chosen))
+        ranked = ranking.best_windows(EMBEDDED_IF_LONG if is_long else embedded, named_ids)
         if sentences:
-            floor = ranked[:QUOTED_FROM][-1].score if ranked else 0
-            best = [item.window for item in ranked[: 3 * QUOTED_FROM] if item.score >= floor]
-            return ranking.best_sentences(best)
+            return ranking.best_sentences([item.window for item in ranked[:QUOTED_FROM]])
         return ranked
 
     def ranking(self, query: str, found: Sequence[Window]) -> Ranking:

@@ -65,7 +65,7 @@ class Ranking:
         )
         is_aside = [self._is_aside(window) for window in windows]
         order = sorted(range(len(windows)), key=lambda i: (is_aside[i], -by_words[i]))
-        known = [i for i in order if self._knows(windows[i].document)]
+        known = [i for i in order if embedded and self._knows(windows[i].document)]
         found = self._nearness([windows[i] for i in known], embedded)
         nearness = dict(zip(known, found, strict=True))
         by_meaning = dict(zip(known, _scaled(found), strict=True))

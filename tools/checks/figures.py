@@ -46,7 +46,7 @@ class Figure:
         return bool(re.fullmatch(r"1\d{3}|20\d\d", self.written))
 
 
-@lru_cache(512)  # each sentence of an intro is checked against the same quotations
+@lru_cache(4096)  # each sentence of an intro is checked against the same quotations
 def figures(text: str, code: str | None = None) -> tuple[Figure, ...]:
     code = code or language(text)
     text = _IN_A_NAME.sub("", plain(text))

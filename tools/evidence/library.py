@@ -1,5 +1,6 @@
 """The PKB as one job may read it."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from itertools import accumulate, takewhile
@@ -21,6 +22,10 @@ NAMED = 3  # a name that more documents bear does not choose among them
 SMALL_CONTEXT_CHARS = 6000
 QUOTED_FROM = 40  # windows
 
+_SUMMARY = re.compile(
+    r"\b(?:summar|overview|gist|tl;?dr|compar|takeaway|(?:main|key) (?:point|idea|finding))", re.I
+)
+
 
 class Library:
     def __init__(self, pkb: PKB, scope: Scope | None = None, *, small: bool = False) -> None:
@@ -35,7 +40,9 @@ class Library:
         """Work out what is in the scope, once the files are in sync. What is attached is in it."""
         self._attached.update(document.id for document in attached)
         if (ids := self.scope.ids(self.pkb.db)) is not None:
-            self.ids = ids | self._attached
+            condition, values = matching(QUOTABLE, ids=ids)
+            quotable = self.pkb.db.column(f"SELECT id FROM documents WHERE {condition}", *values)
+            self.ids = frozenset(quotable) | self._attached
 
     def __contains__(self, document: Document) -> bool:
         return self.ids is None or document.id in self.ids
@@ -48,10 +55,12 @@ class Library:
         return min(chars, SMALL_CONTEXT_CHARS) if self._small else chars
 
     def asked_about(self, question: str) -> list[Document]:
-        """The few documents that the scope is confined to, or else that the question names."""
+        """For a summary or a comparison: the few documents of the scope, or those it names."""
+        if not _SUMMARY.search(question):
+            return []
         few = self.ids is not None and len(self.ids) <= 4 * NAMED
         ids = sorted(self.ids or ()) if few else self._named(question, QUOTABLE, None, self.ids)
-        return [each for each in map(self.pkb.documents.get, ids) if each and each.kind in QUOTABLE]
+        return list(filter(None, map(self.pkb.documents.get, ids)))
 
     def dated(self, question: str) -> tuple[Scope | None, list[int]]:
         """The month that the question names, and the user's documents of then, in order."""

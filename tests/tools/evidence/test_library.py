@@ -118,7 +118,7 @@ def test_a_scope_and_what_is_in_it_are_part_of_the_replay_key(model, vault):
         return agent.run("Ran how many km?", offline=True, **scope).engine
 
     engines = [engine(since=YEAR), engine(), engine(in_="daily"), engine(in_="daily")]
-    assert engines == ["claude", "claude", "claude", "replay"]
+    assert [*engines, engine(since=YEAR)] == ["claude", "claude", "claude", "replay", "replay"]
     vault("daily/new.md", "Swam.")
     assert engine(in_="daily") == "claude"
 
@@ -156,3 +156,11 @@ def test_a_report_with_dated_notes_verifies(quoth, tmp_path, suffix):
     file = tmp_path / f"report.{suffix}"
     assert f"dated {YEAR}-11-02" in quoth("Ran how many km?", "--offline", "--out", file).out
     assert "Verified" in quoth("verify", file).out
+
+
+def test_a_named_note_is_summarised_only_if_that_is_asked(pkb):
+    pkb.notes.write("Engine", "The oil was changed on Monday.")
+    assert agent.run("Summarise Engine", offline=True).status == "answered"
+    assert (
+        "most typical" not in agent.run("What is a difference engine?", offline=True).report.intro
+    )

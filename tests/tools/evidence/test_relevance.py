@@ -110,7 +110,8 @@ def test_by_meaning(pkb, question, wanted):
         "An extinguisher hangs by the door in case of flames or smoke.",
     ]
     notes = [pkb.notes.write(f"Part {n}", text) for n, text in enumerate(texts)]
-    assert wanted in best(pkb, question, *notes)
+    ranked = Library(pkb).rank(question, (), also=notes)
+    assert wanted in ranked[0].window.text and is_related(ranked)
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ from pkb.document import digest
 from pkb.errors import Unreadable
 from pkb.readers.limits import check_size
 from pkb.threads import in_thread
+from tools.checks.written_files import as_written
 from tools.exports.files import write_keeping_old
 from tools.model.tool import tool
 from tools.run.events import CommandStarted
 from tools.run.run import Run
 from tools.run.workspace import Action, Refused, Workspace
-from tools.written_files import as_written
 
 READ_CHARS = 30_000
 OUTPUT_BYTES = 20_000

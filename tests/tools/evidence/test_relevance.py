@@ -97,7 +97,7 @@ def test_by_keyword(pkb, name, monkeypatch):
     ("question", "wanted"),
     [
         ("Who can cancel the deal?", "terminate"),
-        ("How much money do I owe?", "invoice"),
+        ("What is the amount on the bill to pay?", "invoice"),
         ("What if it catches fire?", "extinguisher"),
     ],
 )

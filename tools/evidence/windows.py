@@ -85,14 +85,15 @@ def said(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 def names_a_subject(document: Document, start: int, end: int) -> bool:
     """Whether this is a heading, or a line that is used as one: short, unfinished, above prose."""
-    index = bisect_left(document.blocks, start, key=lambda block: block.start)
-    block, following, *_ = [*document.blocks[index : index + 2], None, None]
-    if not (block and following and block.end == end):
-        return bool(index and block and block.kind == "heading")  # a lone one is all that it says
+    blocks = _blocks(document, start, end + 3)
+    if blocks[0].kind == "heading":
+        return len(document.blocks) > 1  # or it is all that the document says
+    if len(blocks) != 2 or blocks[0][:2] != (start, end):
+        return False
+    line, following = blocks
     is_short = end - start < SIGNPOST_CHARS < following.end - following.start
-    is_line = block.kind == following.kind == "prose" and not block.locator.lead_in
-    text = document.text[start:end] if is_short else ""
-    return block.kind == "heading" or (is_line and is_short and _is_title(text))
+    is_prose = line.kind == following.kind == "prose" and not line.locator.lead_in
+    return is_short and is_prose and _is_title(document.text[start:end])
 
 
 def is_signpost(document: Document, start: int) -> bool:

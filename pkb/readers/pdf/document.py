@@ -4,6 +4,7 @@ import atexit
 import logging
 import re
 import threading
+import weakref
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -26,7 +27,10 @@ from pkb.readers.pdf.words import PageText, Slanted
 # pdfium is not thread-safe, even across documents. The lock is held for a page at a time, so that
 # a long file holds up no other. Everything is closed under it, so that no finalizer calls pdfium.
 _LOCK = threading.RLock()
-# pypdfium2 unloads the library at exit, which would crash a thread that is still inside it.
+# At exit, finalizers close pdfium's objects and pypdfium2 unloads it. Either would crash a thread
+# that is still inside it, so the lock is taken first. Exit handlers run in reverse, and the one for
+# finalizers is registered when the first is made.
+weakref.finalize(_LOCK, lambda: None)
 atexit.register(_LOCK.acquire)
 # It warns of XFA forms and of outlines that loop, and both are read all the same.
 logging.getLogger("pypdfium2").addHandler(logging.NullHandler())

@@ -4,6 +4,7 @@ Each of the first cases is one that a single part of the ranking decides.
 """
 
 import copy
+import random
 
 import numpy as np
 import pytest
@@ -138,3 +139,15 @@ def test_relevance_does_not_depend_on_a_models_scale(pkb):
         for question in ("How often does the valve need a gasket?", "Who painted the Mona Lisa?")
     )
     assert off < RELATED < ANSWERS < on
+
+
+def test_any_sentence_of_a_note_can_be_the_best(pkb):
+    chance = random.Random(5)
+    for number in range(20):
+        facts = [f"The code of locker q{n}x is secret." for n in range(8)]
+        joins = chance.choices([" ", "\n\n", "\n\n# Next\n\n", "\n\n## Deeper\n\n"], k=8)
+        note = pkb.notes.write(f"Lockers {number}", "".join(map(str.__add__, facts, joins)))
+        wanted = chance.randrange(8)
+        ranked = Library(pkb).rank(f"q{wanted}x", (), also=[note], sentences=True)
+        assert {item.window.text for item in ranked} == set(facts)
+        assert ranked[0].window.text == facts[wanted]

@@ -275,3 +275,9 @@ def test_a_paywalls_teaser_is_labelled_and_a_whole_article_is_not(sign):
     teaser = read(page(f"<article><p>The engine may never have run at all.</p></article>{sign}"))
     whole = read(page(f"<article>{FILLER * 2}</article>{sign}"))
     assert (teaser.blocks[0].locator.role, whole.blocks[0].locator.role) == ("teaser", "")
+
+
+def test_sections_that_are_each_headed_by_an_h1_keep_their_headings():
+    body = f"<h1>1. Overview</h1>{FILLER}<h1>2. Gears</h1>{FILLER.replace('brass', 'steel')}"
+    paths = {block.locator.headings for block in read(page(f"<div>{body}</div>")).blocks}
+    assert paths == {("1. Overview",), ("2. Gears",)}

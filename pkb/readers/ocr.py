@@ -31,6 +31,8 @@ INSTALL = "pip install 'quoth[ocr]'"
 _PIXELS = 2000  # along a page's longer side, which is as many as rapidocr looks at
 _PREVIEW_PIXELS = 1000
 _SAMPLE_LINES = 4
+_FEW_LINES = 10
+_NOISE = 3  # characters by which two readings of the same lines may differ
 _CELL_GAP = 0.8  # times the height of the line
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP")
 _LOCK = threading.Lock()  # the engine keeps each call's options
@@ -58,8 +60,11 @@ def recognise(path: Path, page: int) -> str:
         raise Unreadable(f"its page {page} cannot be drawn") from error
     with _LOCK:
         picture = _upright(picture)
-        found = _engine()(picture, use_det=True, use_cls=False, use_rec=True, return_word_box=True)
-    pieces = list(_pieces(found)) if getattr(found, "txts", None) else []
+        pieces = _read(picture)
+        if len(pieces) < _FEW_LINES:  # at full size, lone lines on a wide blank can go unseen
+            smaller = picture.reduce(2)
+            if _length(others := _read(smaller)) > _length(pieces) + _NOISE:
+                picture, pieces = smaller, others
     boxes = _level_boxes([quad for _, quad in pieces])
     lines = [[text, *box] for (text, _), box in zip(pieces, boxes, strict=True)]
     record = {"box": [0, -picture.height, picture.width, 0], "lines": lines}
@@ -149,6 +154,15 @@ def _upright(picture: "Image") -> "Image":
         return sum(sum(getattr(result, "scores", None) or ()) for result in results)
 
     return picture.rotate(max((90, 270) if is_sideways else (0, 180), key=legibility), expand=True)
+
+
+def _read(picture: "Image") -> list[tuple[str, Quad]]:
+    found = _engine()(picture, use_det=True, use_cls=False, use_rec=True, return_word_box=True)
+    return list(_pieces(found)) if getattr(found, "txts", None) else []
+
+
+def _length(pieces: list[tuple[str, Quad]]) -> int:
+    return sum(len(text) for text, _ in pieces)
 
 
 def _pieces(found: Any) -> Iterator[tuple[str, Quad]]:

@@ -35,6 +35,9 @@ def removed(pages: Sequence[Page], body: Body) -> list[Page]:
     printed = {} if any(page.label for page in pages) else _labels(numbers)
     repeated = list(_repeated(edges, 2 if len(pages) < 7 else 3))
     dropped.update(_outside_the_body(repeated, pages, dropped))
+    # All that OCR found on a page is kept, unless it is a number: nothing shows it to be a head.
+    lone = (page.lines[0] for page in pages if len(page.lines) == 1)
+    dropped -= {line for line in lone if line.ocr and not is_page_number(line.text)}
     asides = Counter(text for page in pages for text in set(page.asides))
     stamps = {text for text, count in asides.items() if count > max(1, len(pages) / 2)}
     return [

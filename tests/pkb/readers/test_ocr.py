@@ -93,3 +93,16 @@ def test_a_damaged_image_is_refused(tmp_path):
     (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n cut short")
     with pytest.raises(Unreadable, match="cannot be drawn"):
         ocr.recognise(tmp_path / "a.png", 1)
+
+
+def test_a_lone_line_on_a_blank_page_is_found():
+    pytest.importorskip("rapidocr")
+    file = next(Path(__file__).parents[2].rglob("partscan.pdf"))
+    content = read(file.read_bytes(), {2: ocr.recognise(file, 2)})
+    assert "The notice period is three months." in texts(content)
+
+
+def test_all_that_a_scanned_page_says_is_not_taken_for_a_running_head():
+    found = dict.fromkeys((2, 3, 4), recognised(lines("Notice is three months.", top=760)))
+    content = read(pdf(lines("Typed."), [PICTURE], [PICTURE], [PICTURE]), found)
+    assert texts(content) == ["Typed.", *["Notice is three months."] * 3]

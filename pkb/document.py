@@ -1,7 +1,7 @@
 """A stored document, and how its text divides into blocks, sentences and passages."""
 
 import hashlib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -58,14 +58,17 @@ class Document:
         """The date that it gives, or that its name does. A file's time may be that of a copy."""
         return self.published or date_in_name(self.kind, self.source, self.title)
 
+    def blocks_in(self, start: int, end: int | None) -> list[Span]:
+        """The blocks that overlap `text[start:end]`."""
+        first = bisect_right(self.blocks, start, key=lambda block: block.end)
+        last = None if end is None else bisect_left(self.blocks, end, key=lambda block: block.start)
+        return self.blocks[first:last]
+
     def sentences(self, start: int = 0, end: int | None = None) -> list["Sentence"]:
         """The sentences that overlap `text[start:end]`, each one whole."""
         end = len(self.text) if end is None else end
         found = []
-        first = bisect_right(self.blocks, start, key=lambda block: block.end)
-        for block in map(self.blocks.__getitem__, range(first, len(self.blocks))):
-            if block.start >= end:
-                break
+        for block in self.blocks_in(start, end):
             found += [
                 Sentence(self, left, right, block.kind, block.locator)
                 for left, right in _split(self.text, block, self.language)

@@ -180,6 +180,12 @@ class Documents:
             -1 if limit is None else limit,
         )
 
+    def by_date(self, kinds: Sequence[Kind], ids: Collection[int] | None) -> list[int]:
+        """The documents of these kinds, and among `ids` if given, the earliest first."""
+        condition, values = matching(kinds, ids=ids)
+        sql = f"SELECT id FROM documents WHERE snapshot IS NOT NULL AND {condition}"
+        return self._db.column(f"{sql} ORDER BY date, title", *values)
+
     def describe(self, ids: Sequence[int]) -> list[Entry]:
         return self._entries("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 

@@ -48,11 +48,7 @@ def describe(library: Library) -> str:
 
 def listed(library: Library, scope: Scope, contains: str = "") -> list[int]:
     """The quotable documents that are in both scopes and have the text, the earliest first."""
-    condition, values = matching(QUOTABLE, ids=library.narrowed(scope))
-    ids: list[int] = library.pkb.db.column(
-        f"SELECT id FROM documents WHERE snapshot IS NOT NULL AND {condition} ORDER BY date, title",
-        *values,
-    )
+    ids = library.pkb.documents.by_date(QUOTABLE, library.narrowed(scope))
     if not (wanted := " ".join(contains.casefold().split())):
         return ids
     sql = "SELECT text FROM documents JOIN snapshots ON hash = snapshot WHERE id = ?"

@@ -40,9 +40,7 @@ class Library:
         """Work out what is in the scope, once the files are in sync. What is attached is in it."""
         self._attached.update(document.id for document in attached)
         if (ids := self.scope.ids(self.pkb.db)) is not None:
-            condition, values = matching(QUOTABLE, ids=ids)
-            quotable = self.pkb.db.column(f"SELECT id FROM documents WHERE {condition}", *values)
-            self.ids = frozenset(quotable) | self._attached
+            self.ids = frozenset(self.pkb.documents.by_date(QUOTABLE, ids)) | self._attached
 
     def __contains__(self, document: Document) -> bool:
         return self.ids is None or document.id in self.ids
@@ -65,9 +63,7 @@ class Library:
     def dated(self, question: str) -> tuple[Scope | None, list[int]]:
         """The month that the question names, and the user's documents of then, in order."""
         for period in periods_in(question, date.today()):
-            condition, values = matching(("file", "note"), ids=self.narrowed(period))
-            sql = f"SELECT id FROM documents WHERE {condition} ORDER BY date, title"
-            if ids := self.pkb.db.column(sql, *values):
+            if ids := self.pkb.documents.by_date(("file", "note"), self.narrowed(period)):
                 return period, ids
         return None, []
 

@@ -1,6 +1,6 @@
 """A document as the stretches that are ranked and shown: whole paragraphs, items and rows."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -45,7 +45,7 @@ def windows(document: Document, start: int = 0, end: int | None = None) -> list[
     """Those of the blocks that overlap `text[start:end]`. None crosses into another section."""
     found: list[Window] = []
     only_headings = False
-    for piece in _pieces(document, _blocks(document, start, end)):
+    for piece in _pieces(document, document.blocks_in(start, end)):
         last = found[-1] if found else None
         fits = last and piece.end - last.start <= WINDOW_CHARS
         is_heading = names_a_subject(document, piece.start, piece.end)
@@ -64,11 +64,11 @@ def in_full(window: Window) -> list[Sentence]:
     document = window.document
     if len(document.text) <= WHOLE_CHARS:
         return said(document.sentences())
-    nearby = _blocks(document, window.start - WHOLE_CHARS, window.end + WHOLE_CHARS)
-    own = _blocks(document, window.start, window.end)
+    nearby = document.blocks_in(window.start - WHOLE_CHARS, window.end + WHOLE_CHARS)
+    own = document.blocks_in(window.start, window.end)
     start, end = window.start, window.end
     if window.text.endswith((":", "：")):
-        led_to = _blocks(document, end, end + WINDOW_CHARS)
+        led_to = document.blocks_in(end, end + WINDOW_CHARS)
         led_to = list(takewhile(lambda block: block.kind != "heading", led_to))
         end = min(max((block.end for block in led_to), default=end), end + WHOLE_CHARS)
     for group in {_group(block.locator) for block in own} - {None}:
@@ -85,7 +85,7 @@ def said(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 def names_a_subject(document: Document, start: int, end: int) -> bool:
     """Whether this is a heading, or a line that is used as one: short, unfinished, above prose."""
-    blocks = _blocks(document, start, end + 3)
+    blocks = document.blocks_in(start, end + 3)
     if blocks[0].kind == "heading":
         return len(document.blocks) > 1  # or it is all that the document says
     if len(blocks) != 2 or blocks[0][:2] != (start, end):
@@ -118,15 +118,9 @@ def in_reading_order(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 def omits(document: Document, start: int, end: int) -> bool:
     """Whether there is more than signposts between these two places."""
-    between = _blocks(document, start, min(end, start + WHOLE_CHARS))
+    between = document.blocks_in(start, min(end, start + WHOLE_CHARS))
     holds_text = bool(document.text[start : min(end, start + 10)].strip())
     return end < start or (holds_text and not all(is_signpost(document, b.start) for b in between))
-
-
-def _blocks(document: Document, start: int, end: int | None) -> list[Span]:
-    blocks = document.blocks
-    first = bisect_right(blocks, start, key=lambda block: block.end)
-    return blocks[first : None if end is None else bisect_left(blocks, end, key=lambda b: b.start)]
 
 
 def _pieces(document: Document, blocks: Iterable[Span]) -> Iterator[Span]:
@@ -139,7 +133,7 @@ def _pieces(document: Document, blocks: Iterable[Span]) -> Iterator[Span]:
 
 
 def _is_title(text: str) -> bool:
-    """Most of its words have capitals, and it has no full stop. "Ran 5 km" is no title."""
+    """Its longer words have capitals, and it has no full stop. "Ran 5 km" is no title."""
     words = [word for word in text.split() if len(word) > 3 and word[0].isalpha()]
     return text[-1].isalnum() and bool(words) and all(word[0].isupper() for word in words)
 

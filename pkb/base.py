@@ -14,6 +14,7 @@ from pkb.documents import Documents, matching
 from pkb.folders import Changes, Folders, Progress
 from pkb.history import History
 from pkb.notes import Notes
+from pkb.originals import Originals
 from pkb.pages import Pages
 from pkb.references import References
 from pkb.reports import Reports
@@ -49,6 +50,7 @@ class PKB:
         self.documents = Documents(self.db)
         self.folders = Folders(self.db)
         self.pages = Pages(self.db)
+        self.originals = Originals(self.db)
         self.notes = Notes(self.db)
         self.reports = Reports(self.db)
         self.citations = Citations(self.db)

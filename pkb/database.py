@@ -13,7 +13,7 @@ from typing import Any
 from pkb.errors import QuothError, UsageError
 
 APPLICATION_ID = int.from_bytes(b"Quot")
-FORMAT = 2
+FORMAT = 3
 WAIT_SECONDS = 60  # for another process's write
 
 

@@ -8,6 +8,7 @@ from pkb.content import Content, Reader
 from pkb.database import Database
 from pkb.document import Document
 from pkb.documents import Documents
+from pkb.originals import Originals
 from pkb.readers.formats import FORMATS
 
 
@@ -17,7 +18,14 @@ class Pages:
         self._documents = Documents(db)
 
     def put(
-        self, url: str, content: Content, *, asked: str, etag: str, last_modified: str
+        self,
+        url: str,
+        content: Content,
+        *,
+        asked: str,
+        etag: str,
+        last_modified: str,
+        pdf: bytes = b"",
     ) -> Document:
         """Store the page at `url`, which a request for `asked` led to."""
         with self._db.transaction():
@@ -35,7 +43,10 @@ class Pages:
             self._db.rows("DELETE FROM redirects WHERE url = ?", url)
             if asked != url:
                 self._db.insert("redirects", key=["url"], url=asked, document_id=id)
-            return self._documents[id]
+            page = self._documents[id]
+            if pdf:
+                Originals(self._db).put(page.snapshot, pdf)
+            return page
 
     def get(self, url: str) -> Document | None:
         id = self._db.value("SELECT document_id FROM redirects WHERE url = ?", url)

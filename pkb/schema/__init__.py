@@ -41,6 +41,12 @@ def format_2(db: sqlite_utils.Database) -> None:
         db.execute("INSERT INTO forgotten_folders VALUES (?)", [folder])
 
 
+@migrations()
+def format_3(db: sqlite_utils.Database) -> None:
+    _run(db, "format_3.sql")
+    _run(db, "format_3_papers.sql")
+
+
 def _index_names(db: sqlite_utils.Database) -> None:
     for id, title, aliases, source, root in db.execute(
         "SELECT id, title, aliases, source, "

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from pkb import PKB, QuothError
-from pkb.references import Reference
+from pkb.database import FORMAT
 from tools.workflows.task.record import TaskRecord
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -176,13 +176,15 @@ def test_a_kill_halfway_through_the_migration_leaves_the_first_format_whole(libr
         [(1,)],
         before,
     )
-    assert PKB().search("otters") and sql(library, "PRAGMA user_version") == [(2,)]
+    assert PKB().search("otters") and sql(library, "PRAGMA user_version") == [(FORMAT,)]
 
 
-def test_a_documents_reference_is_kept_with_it(pkb):
-    paper, reference = (
-        pkb.notes.write("Paper", "Text."),
-        Reference(("Lind, M.",), 2011, doi="10.1/x"),
-    )
-    pkb.references.put(paper.id, reference)
-    assert (pkb.references.get(paper.id), pkb.references.get(paper.id + 1)) == (reference, None)
+def test_a_library_of_the_second_format_opens_whole_and_its_exports_verify(path, quoth):
+    """The fixtures were written by the last commit in format 2. Never remake them."""
+    path.write_bytes(gzip.decompress((FIXTURES / "format-2-library.db.gz").read_bytes()))
+    with PKB() as pkb:
+        assert pkb.documents.counts() == {"file": 1, "note": 1, "page": 1, "report": 1}
+    assert [e["title"] for e in quoth("list", "--where", "rating=7", "--json").json] == ["Tolls"]
+    assert "Verified." in quoth("verify").out
+    for format in ("md", "html", "json"):
+        assert "Verified." in quoth("verify", FIXTURES / f"format-2-library.{format}").out

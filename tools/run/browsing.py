@@ -154,7 +154,9 @@ class Browser:
             )
             if page:
                 validators = {"etag": page.etag, "last_modified": page.last_modified}
-                store = partial(self._pages.put, page.url, page.content, asked=key, **validators)
+                store = partial(
+                    self._pages.put, page.url, page.content, asked=key, pdf=page.pdf, **validators
+                )
             else:
                 assert stored, "only a stored page has validators"
                 store = partial(self._pages.confirm, stored)

@@ -15,6 +15,7 @@ import httpx2
 from pkb.content import Content
 from pkb.errors import Unreadable
 from pkb.readers import read_bytes
+from pkb.readers.formats import PDF
 from pkb.settings import mend_proxy_variables
 from pkb.threads import in_thread
 from tools.web.errors import FetchFailed
@@ -42,6 +43,7 @@ class Page:
     content: Content
     etag: str
     last_modified: str
+    pdf: bytes  # empty for any other format
 
 
 class Fetcher:
@@ -93,7 +95,9 @@ class Fetcher:
             raise FetchFailed(f"it took more than {READING_SECONDS:g} seconds to read") from error
         except Exception as error:
             raise FetchFailed(f"it could not be read ({type(error).__name__})") from error
-        return Page(final, content, _header(response, "ETag"), _header(response, "Last-Modified"))
+        etag, last_modified = _header(response, "ETag"), _header(response, "Last-Modified")
+        pdf = data if content.reader == PDF.reader else b""
+        return Page(final, content, etag, last_modified, pdf)
 
     async def aclose(self) -> None:
         while self._clients:

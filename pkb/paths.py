@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from pkb.errors import UsageError
 
@@ -33,3 +35,16 @@ def named_by(name: str, paths: Iterable[str]) -> list[str]:
         )
 
     return [path for path in paths if within(path, targets) or within(real(path), targets)]
+
+
+def short_path(source: str) -> str:
+    """A path from the current or the home folder, where it lies in one."""
+    path = Path(source)
+    if path.is_absolute():
+        bases = [(Path.home(), "~")]
+        with suppress(OSError):  # the current folder may have been deleted
+            bases.insert(0, (Path.cwd(), ""))
+        for base, prefix in bases:
+            if path.is_relative_to(base) and base.parent != base:
+                return str(prefix / path.relative_to(base))
+    return source

@@ -9,12 +9,13 @@ from rich.text import Text
 from driver.cli import DONE
 from driver.cli.arguments import scope_options
 from driver.cli.rendering import NUMBER, print_report
-from driver.cli.terminal import print_json, remark, say, short_path, styled
+from driver.cli.terminal import print_json, remark, say, styled
 from pkb import PKB
 from pkb.clock import day
 from pkb.content import one_line
 from pkb.document import Document
 from pkb.errors import UsageError
+from pkb.paths import short_path
 from pkb.reports import StoredReport
 from pkb.search.scope import Scope
 from pkb.search.terms import matches

@@ -4,8 +4,9 @@ import os
 from collections import defaultdict
 from itertools import groupby
 
-from driver.cli.terminal import say, short_path
+from driver.cli.terminal import say
 from pkb.folders import Changes
+from pkb.paths import short_path
 from tools.run.budget import count
 
 NAMED = 3  # files for each reason

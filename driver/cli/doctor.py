@@ -1,122 +1,18 @@
-"""`quoth doctor`: each part of the set-up, checked, with how to mend it."""
+"""`quoth doctor`."""
 
-import asyncio
-import tempfile
 from argparse import Namespace
-from collections.abc import Awaitable, Callable
-from importlib.util import find_spec
-from pathlib import Path
 
 from driver.cli import DONE, FAILED
-from driver.cli.terminal import print_json, say, short_path
-from pkb import PKB, QuothError
-from pkb.errors import UsageError
-from pkb.settings import env_files, read_settings
-from pkb.threads import in_thread, run_blocking
-from tools.model import converse
-from tools.model.role import Role
-from tools.run.budget import Limits, count
-from tools.run.job import Job
-from tools.run.outcome import Failed
-from tools.run.providers import how_to_turn_on
-from tools.run.request import Request
-from tools.run.run import Run
-from tools.web.errors import SearchUnavailable
-from tools.web.memory import WebMemory
-from tools.web.search import load_provider, search
-
-ONE_REQUEST = Limits(steps=1, dollars=0.01, seconds=30)
+from driver.cli.terminal import print_json, say
+from pkb.threads import run_blocking
+from tools.workflows.doctor import examine
 
 
 def doctor(arguments: Namespace) -> int:
-    results = run_blocking(_examine(arguments))
+    results = run_blocking(examine(arguments.db, offline=arguments.offline, model=arguments.model))
     if arguments.json:
         print_json([{"check": name, "ok": ok, "detail": detail} for name, ok, detail in results])
     else:
         for name, ok, detail in results:
             say(detail, lead=(f"{'ok' if ok else 'FAIL':<5}{name:<11}", "green" if ok else "red"))
     return DONE if all(ok for _, ok, _ in results) else FAILED
-
-
-async def _examine(arguments: Namespace) -> list[tuple[str, bool, str]]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        # The other checks must not depend on the user's database, which may be the broken part.
-        try:
-            scratch = PKB(Path(folder, "pkb.db"), offline=arguments.offline)
-        except QuothError as error:
-            return [("database", False, str(error))]
-        checks: dict[str, Callable[[], Awaitable[str]]] = {
-            "database": lambda: in_thread(_database, arguments.db),
-            "embedding": lambda: in_thread(_embedding, scratch),
-            "search": lambda: _search(arguments.offline),
-            "model": lambda: _model(scratch, arguments.model),
-        }
-        results = []
-        for name, check in checks.items():
-            try:
-                results.append((name, True, await check()))
-            except QuothError as error:
-                results.append((name, False, str(error)))
-        return results
-
-
-def _database(path: str | None) -> str:
-    advice = "Restore it from a backup, or name another file with QUOTH_DB."
-    try:
-        pkb = PKB(path)
-        with pkb.db.transaction():  # which also shows that it can be written to
-            verdict = pkb.db.value("PRAGMA quick_check(1)")
-    except UsageError:
-        raise
-    except QuothError as error:
-        raise QuothError(f"{error} {advice}") from error
-    if verdict != "ok":
-        raise QuothError(f"{pkb.path} is damaged ({verdict}). {advice}")
-    documents = sum(pkb.documents.counts().values())
-    return f"{short_path(str(pkb.path))} is sound, and holds {count(documents, 'document')}."
-
-
-def _embedding(pkb: PKB) -> str:
-    if pkb.embedding_model == "none":
-        return "Turned off, so search goes by keyword only."
-    if not find_spec("onnxruntime"):
-        return "ONNX Runtime has no build for this platform, so search goes by keyword only."
-    if not pkb.vectors:
-        raise QuothError(
-            f"{pkb.embedding_model} cannot be loaded, so search goes by keyword only. Run this "
-            "again with huggingface.co in reach, or set QUOTH_EMBEDDING_MODEL to a local folder."
-        )
-    return f"{pkb.embedding_model}, {pkb.vectors.embedder.embed(['test']).shape[1]} dimensions."
-
-
-async def _search(offline: bool) -> str:
-    if offline:
-        return "Not checked, because of --offline."
-    settings = read_settings()
-    searxng = settings.get("QUOTH_SEARXNG_URL")
-    try:
-        hits = await search(load_provider(settings, WebMemory()), "encyclopedia")
-    except SearchUnavailable as error:
-        advice = "Check" if searxng else "Check the network, wait a few minutes, or set"
-        raise QuothError(f"Unavailable: {error}. {advice} QUOTH_SEARXNG_URL.") from error
-    return f"{'SearXNG' if searxng else 'Web search'} answered with {count(len(hits), 'result')}."
-
-
-async def _model(pkb: PKB, model: str | None) -> str:
-    job = Job(Request(model=model, limits=ONE_REQUEST), pkb)
-    provider = job.provider
-    if provider is None:
-        where = short_path(str(env_files()[0]))
-        return (
-            f"Reports are extractive. {how_to_turn_on(read_settings())} Settings can go in {where}."
-        )
-    is_check = {provider.checker: True, provider.model: False}
-    names = list(dict.fromkeys([provider.model, provider.checker]))
-    outcomes = await asyncio.gather(
-        *(converse(Run(job), Role(("doctor",), is_check=is_check[name]), "OK?") for name in names)
-    )
-    for name, outcome in zip(names, outcomes, strict=True):
-        if isinstance(outcome, Failed) and outcome.cause != "cost":
-            part = f"{name}, which checks each answer, failed. " if is_check[name] else ""
-            raise QuothError(part + outcome.message)
-    return f"{' and '.join(names)} answered, through {provider.name}."

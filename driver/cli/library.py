@@ -7,11 +7,12 @@ from dataclasses import asdict
 from driver.cli import DONE, FAILED
 from driver.cli.changes import print_changes
 from driver.cli.progress import bar
-from driver.cli.terminal import print_json, remark, say, short_path
+from driver.cli.terminal import print_json, remark, say
 from pkb import PKB, forgetting
 from pkb.documents import Entry
 from pkb.errors import UsageError
 from pkb.folders import Changes
+from pkb.paths import short_path
 from pkb.readers.encoding import decode
 from pkb.threads import run_blocking
 from tools.exports.vault import write_vault

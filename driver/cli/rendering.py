@@ -2,8 +2,9 @@
 
 from rich.text import Text
 
-from driver.cli.terminal import print_table, say, short_path, styled
+from driver.cli.terminal import print_table, say, styled
 from pkb.intro import inlines, intro_parts
+from pkb.paths import short_path
 from pkb.report import Citation, Report
 from tools.exports.attribution import (
     MODELS_CODE,

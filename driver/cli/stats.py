@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import fields
 
 from driver.cli import DONE
-from driver.cli.terminal import print_json, say, short_path
+from driver.cli.terminal import print_json, say
 from pkb import PKB
+from pkb.paths import short_path
 from tools.run.budget import Usage, count, dollars
 
 

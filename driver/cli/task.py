@@ -7,9 +7,9 @@ from pathlib import Path
 from agent import Agent
 from driver.cli import DONE, FAILED
 from driver.cli.progress import Watcher
-from driver.cli.terminal import print_json, remark, say, short_path
+from driver.cli.terminal import print_json, remark, say
 from pkb.errors import UsageError
-from pkb.paths import absolute
+from pkb.paths import absolute, short_path
 from pkb.threads import run_blocking
 from tools.exports.files import write_keeping_old
 from tools.run import user

@@ -2,8 +2,6 @@
 
 import json
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
@@ -66,16 +64,3 @@ def remark(*parts: Part) -> None:
 def print_json(value: object) -> None:
     unicode = (sys.stdout.encoding or "").lower() == "utf-8"
     print(json.dumps(value, ensure_ascii=not unicode, indent=2))
-
-
-def short_path(source: str) -> str:
-    """A path from the current or the home folder, where it lies in one."""
-    path = Path(source)
-    if path.is_absolute():
-        bases = [(Path.home(), "~")]
-        with suppress(OSError):  # the current folder may have been deleted
-            bases.insert(0, (Path.cwd(), ""))
-        for base, prefix in bases:
-            if path.is_relative_to(base) and base.parent != base:
-                return str(prefix / path.relative_to(base))
-    return source

@@ -82,6 +82,7 @@ class Options(TypedDict, total=False):
     offline: bool
     fresh: bool
     deep: bool
+    papers: bool
     follow_up: bool | str
     confirm: bool | Confirm
     model: str | None
@@ -271,6 +272,7 @@ def _request(question: str, options: Options) -> Request:
         attached=tuple(map(str, [attached] if isinstance(attached, str | Path) else attached)),
         follows="last" if follows is True else follows or None,
         deep=options.get("deep", False),
+        papers=options.get("papers", False),
         offline=options.get("offline", False) or bool(scope),
         fresh=options.get("fresh", False),
         replay=options.get("replay", True),

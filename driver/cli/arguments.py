@@ -21,6 +21,9 @@ COMMANDS = {
     "show": Command("browse:show", "show a document, note or report"),
     "forget": Command("library:forget", "remove a document and its quotations for good"),
     "export": Command("library:export", "write notes and reports as a Markdown folder"),
+    "table": Command("table:table", "ask the same questions of every document"),
+    "cite": Command("cite:cite", "write references to papers"),
+    "serve": Command("serve:serve", "open the app in your browser"),
     "verify": Command("verify:verify", "re-check the quotations of a report"),
     "task": Command("task:task", "carry out a written brief, step by step"),
     "mcp": Command("mcp:serve", "serve the research tools to an MCP client"),
@@ -60,6 +63,7 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
             )
             flag("--fresh", "use no stored report or page")
             flag("--deep", "split a broad question up, and research each part")
+            flag("--papers", "search the scholarly literature")
             add(
                 "--follow-up",
                 nargs="?",
@@ -71,7 +75,25 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
             flag("--confirm", "show the draft, and ask before keeping it")
             add("--version", action=_Version, nargs=0, help="show the version")
         case "add":
-            add("names", nargs="+", metavar="PATH|URL")
+            add("names", nargs="+", metavar="PATH|URL|DOI")
+            flag("--lookup", "ask Crossref and arXiv about your own papers, which reveals them")
+        case "table":
+            add("columns", nargs="+", metavar="COLUMN", help="a label, or a whole question")
+            add(
+                "--with",
+                dest="with_",
+                action="append",
+                default=[],
+                metavar="PATH|URL",
+                help="add this, and give it a row; may be repeated",
+            )
+            add("--out", type=Path, metavar="FILE", help="write it as .csv, .md, .html or .json")
+        case "cite":
+            add("ids", nargs="*", metavar="ID", help="papers, or reports and tables that cite them")
+            add("--as", dest="as_", choices=("bibtex", "ris", "csl"), default="bibtex")
+        case "serve":
+            add("--port", type=_positive, metavar="N", help="if it is busy, another is used")
+            flag("--no-browser", "only print the address")
         case "note":
             add("title")
             add("text", nargs="?", help="Markdown; read from standard input if left out")
@@ -98,7 +120,7 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
     if name in ("search", "list"):
         add("--kind", choices=KINDS, action="append", default=[], help="only this kind")
         add("--limit", type=_positive, default=10 if name == "search" else None, metavar="N")
-    if name in (None, "search", "list"):
+    if name in (None, "search", "list", "table", "cite"):
         add(
             "--in",
             dest="in_",
@@ -117,15 +139,16 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
         )
     if name in (None, "show"):
         add("--out", type=Path, metavar="FILE", help="write the report as .md, .html or .json")
-    if name in (None, "task", "doctor"):
+    if name in (None, "table", "task", "doctor", "serve"):
         add("--model", metavar="M", help='the model, or "extractive" for none')
-    if name in (None, "task"):
+    if name in (None, "table", "task"):
         add("--max-cost", type=float, metavar="USD", help="stop once this much is spent")
+    if name in (None, "task"):
         add("--max-steps", type=int, metavar="N", help="model calls in one run")
         add("--max-seconds", type=float, metavar="S", help="time for one run")
-    if name in (None, "add", "sync", "note", "search", "task", "mcp", "doctor"):
+    if name in (None, "add", "sync", "note", "search", "table", "task", "mcp", "doctor", "serve"):
         flag("--offline", "search, fetch and download nothing")
-    if name != "mcp":
+    if name not in ("mcp", "serve", "cite"):
         flag("--json", "print JSON")
     add("--db", metavar="FILE", help="the knowledge base to use")
     flag("--debug", "show tracebacks")

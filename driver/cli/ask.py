@@ -41,6 +41,7 @@ def ask(arguments: Namespace) -> int:
             offline=arguments.offline,
             fresh=arguments.fresh,
             deep=arguments.deep,
+            papers=arguments.papers,
             follow_up=follow_up,
             confirm=confirm if arguments.confirm else False,
             model=arguments.model,

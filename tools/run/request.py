@@ -15,6 +15,7 @@ class Request:
     attached: tuple[str, ...] = ()  # paths and URLs
     follows: str | None = None  # the name of a report
     deep: bool = False
+    papers: bool = False  # search the literature, whatever the model would choose
     offline: bool = False  # as it is with any scope
     fresh: bool = False
     replay: bool = True

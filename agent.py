@@ -123,6 +123,11 @@ class Agent:
         if kept:
             kept[1].close()
 
+    @property
+    def pkb(self) -> PKB:
+        """The knowledge base that this agent's defaults name, opened if need be."""
+        return self._open(self._defaults.get("db"), self._defaults.get("offline", False))
+
     def run(self, question: str, **options: Unpack[Options]) -> Result:
         """Like `arun`, and callable from anywhere, a notebook's event loop included."""
         return run_blocking(self.arun(question, **options))

@@ -9,7 +9,7 @@ when a model is called.
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import date
@@ -25,8 +25,10 @@ from pkb.report import Report
 from pkb.reports import StoredReport
 from pkb.search.scope import Scope, Several
 from pkb.settings import database_path, read_settings
+from pkb.table import title_of
 from pkb.threads import in_thread, run_blocking
 from tools import exports
+from tools.exports import table as table_exports
 from tools.model import converse
 from tools.model.role import Role
 from tools.research import ask_user, pkb_fetch, pkb_list, pkb_search, web_fetch, web_search
@@ -36,17 +38,19 @@ from tools.run.events import Listener, Recalled
 from tools.run.job import Ask, Job
 from tools.run.outcome import Outcome, Reported, Unclear, message_of
 from tools.run.request import Request
-from tools.run.result import Result
+from tools.run.result import Result, TableResult
 from tools.run.run import Run
 from tools.web.memory import WebMemory
 from tools.workflows.add import attach
 from tools.workflows.deep import research_in_depth
 from tools.workflows.keyless import research_keylessly, salvage
 from tools.workflows.replay import replay_key, replayable
+from tools.workflows.table import tabulate
+from tools.workflows.table.plan import Plan, columns_of, make_plan
 from tools.writing import report_from_prose, save_note, write_report
 
 MAX_QUESTION_CHARS = 20_000
-DEEP_LIMITS = Limits(dollars=2.00)
+LARGER_LIMITS = Limits(dollars=2.00)  # for deep research and tables
 
 # `converse` gives these @tool functions to the SDK's `ClaudeSDKClient` as an in-process MCP server,
 # in place of its built-in tools. A hook ends the run as soon as `write_report` accepts a report.
@@ -135,7 +139,13 @@ class Agent:
     async def arun(self, question: str, **options: Unpack[Options]) -> Result:
         """Raises QuothError for a request that cannot start. A failed run is a result."""
         options = self._defaults | options
-        request = _request(question, options)
+        question = printable(question).strip()
+        if not 0 < len(question) <= MAX_QUESTION_CHARS:
+            raise UsageError(
+                f"A question must have 1 to {MAX_QUESTION_CHARS:,} characters, and this has "
+                f"{len(question):,}. Attach a long text with --with."
+            )
+        request = _request(question, options, LARGER_LIMITS if options.get("deep") else Limits())
         if out := options.get("out"):
             exports.check_target(Path(out))
         confirm = options.get("confirm") or None
@@ -146,10 +156,34 @@ class Agent:
                 remark = await in_thread(
                     exports.save, result.report, Path(out), job.pkb.documents.snapshot
                 )
-                result = replace(
-                    result, message=" ".join(filter(None, [result.message, remark])) or None
-                )
+                result = replace(result, message=_joined(result.message, remark))
         return result
+
+    def table(self, columns: str | Iterable[str], **options: Unpack[Options]) -> TableResult:
+        """Like `atable`, and callable from anywhere."""
+        return run_blocking(self.atable(columns, **options))
+
+    async def atable(self, columns: str | Iterable[str], **options: Unpack[Options]) -> TableResult:
+        """Ask each column of each document in the scope, and of each one that is attached."""
+        options, columns = self._defaults | options, columns_of(columns)
+        if out := options.get("out"):
+            table_exports.check_target(Path(out))
+        async with self.job(_table_request(columns, options), **options) as job:
+            result = await tabulate(job, columns)
+            job.record_as(result.engine, result.status)
+            if out and result.status != "failed":
+                remark = await in_thread(
+                    table_exports.save, result.table, Path(out), job.pkb.documents.snapshot
+                )
+                result = replace(result, message=_joined(result.message, remark))
+        return result
+
+    async def aestimate(self, columns: str | Iterable[str], **options: Unpack[Options]) -> Plan:
+        """The size of that table, and about what it would cost. No model is called."""
+        options, columns = self._defaults | options, columns_of(columns)
+        pkb = await in_thread(self._open, options.get("db"), options.get("offline", False))
+        async with Job(_table_request(columns, options), pkb, self._web) as job:
+            return await make_plan(job, columns)
 
     @asynccontextmanager
     async def job(self, request: Request, **options: Unpack[Options]) -> AsyncIterator[Job]:
@@ -251,17 +285,20 @@ def _result(
     return Result(status, job.engine, report, job.usage, str(job.trace), id, message)
 
 
-def _request(question: str, options: Options) -> Request:
+def _joined(*messages: str | None) -> str | None:
+    return " ".join(filter(None, messages)) or None
+
+
+def _table_request(columns: Sequence[str], options: Options) -> Request:
+    """Nothing is searched for, so a scope need not keep an attached URL from being fetched."""
+    request = _request(title_of(columns), options, LARGER_LIMITS)
+    return replace(request, offline=options.get("offline", False))
+
+
+def _request(question: str, options: Options, limits: Limits) -> Request:
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-    question = printable(question).strip()
-    if not 0 < len(question) <= MAX_QUESTION_CHARS:
-        raise UsageError(
-            f"A question must have 1 to {MAX_QUESTION_CHARS:,} characters, and this has "
-            f"{len(question):,}. Attach a long text with --with."
-        )
     attached, follows = options.get("with_", ()), options.get("follow_up")
-    limits = DEEP_LIMITS if options.get("deep") else Limits()
     scope = Scope.of(
         options.get("in_"),
         options.get("tag"),

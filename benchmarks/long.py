@@ -31,14 +31,14 @@ def first_request(stage: StandIns, agent: Agent, question: str, *files: Path) ->
     return stage.model.requests[0]
 
 
-def words_shown(request: ModelRequest, question: Question) -> float:
-    """The mean share of each labelled span that is shown, by its runs of four words."""
+def spans_shown(request: ModelRequest, question: Question) -> list[float]:
+    """The share of each labelled span that is shown, by its runs of four words."""
     shown = f" {' '.join(_words(' '.join(request.evidence.values())))} "
     spans = [words for words in map(_words, question["evidence"]) if words]
-    return mean(
+    return [
         mean(f" {' '.join(words[i : i + RUN])} " in shown for i in range(len(words[RUN:]) + 1))
         for words in spans
-    )
+    ]
 
 
 def pages_shown(request: ModelRequest, question: Question, pkb: PKB, file: Path) -> float:
@@ -85,7 +85,7 @@ def texts(folder: Path, limit: int) -> list[tuple[float, int]]:
             file.write_text(documents[file.stem], "utf-8")
             with Agent(db=file.with_suffix(".db"), offline=True, replay=False) as agent:
                 request = first_request(stage, agent, question["question"], file)
-            found.append((words_shown(request, question), request.tokens))
+            found.append((mean(spans_shown(request, question)), request.tokens))
     return found
 
 

@@ -6,9 +6,8 @@ from itertools import accumulate
 from typing import Any
 
 from eval.fakes.model import ModelRequest
+from tools.run.prices import CACHE_READ, CACHE_WRITE, HAIKU, SONNET
 
-SONNET, HAIKU = 2.0, 0.10  # dollars for a million input tokens
-WRITE, READ = 1.25, 0.05  # times the price, for the five-minute cache
 LOOK_BACK = 20  # blocks, the breakpoint included
 MINIMUM = 512  # tokens in a prefix, for Sonnet 5.5 and Haiku 5.5
 OLDER_MINIMUM = 1024  # for Sonnet 5
@@ -41,14 +40,14 @@ def cached(requests: Iterable[ModelRequest], minimum: int = MINIMUM) -> float:
         read = max((tokens[n] for n in near if prefixes[n] in written), default=0)
         stored = max((tokens[mark] for mark in marks), default=0)
         written.update(prefixes[mark] for mark in marks)
-        billed = read * READ + (stored - read) * WRITE + request.tokens - stored
+        billed = read * CACHE_READ + (stored - read) * CACHE_WRITE + request.tokens - stored
         dollars += billed * _price(request)
     return dollars
 
 
 def _price(request: ModelRequest) -> float:
     """Any other maker's model is priced as Sonnet."""
-    return (HAIKU if "haiku" in request.body["model"] else SONNET) / 1e6
+    return (HAIKU if "haiku" in request.body["model"] else SONNET).of(1, 0)
 
 
 def _blocks(body: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -24,6 +24,7 @@ from pkb.search.ranking import CANDIDATES, Passage, find_passages
 from pkb.search.scope import Scope, Several
 from pkb.search.terms import words
 from pkb.settings import EMBEDDING_MODEL, database_path, read_settings
+from pkb.tables import Tables
 
 if TYPE_CHECKING:
     from pkb.search.vectors import VectorIndex
@@ -53,6 +54,7 @@ class PKB:
         self.originals = Originals(self.db)
         self.notes = Notes(self.db)
         self.reports = Reports(self.db)
+        self.tables = Tables(self.db)
         self.citations = Citations(self.db)
         self.references = References(self.db)
         self.history = History(self.db)

@@ -17,6 +17,8 @@ from pkb.folders.roots import Roots
 from pkb.notes import Notes
 from pkb.paths import absolute, within
 from pkb.reports import Reports
+from pkb.table import Table
+from pkb.tables import Tables
 
 REDACTED = "[forgotten]"
 WITHDRAWN = "The introduction was removed, along with a source that it drew on."
@@ -31,7 +33,7 @@ class Forgetting:
     """What forgetting would touch. Nothing has happened until `forget` is given it."""
 
     targets: list[Entry]
-    quoting: list[Entry]  # reports and notes that hold their text
+    quoting: list[Entry]  # reports, tables and notes that hold their text
     spared: list[Entry]  # the user's notes that had some of the same sentences first
     folder: str | None
     sentences: frozenset[str]
@@ -60,6 +62,7 @@ def plan(db: Database, name: str) -> Forgetting:
     originals = _originals(db, first_seen, chosen)
     sentences = frozenset(first_seen).difference(*originals.values())
     quoting = set(db.column(f"SELECT owner_id {citing}", chosen))
+    quoting.update(Tables(db).with_rows_of(ids))
     versions = "SELECT document_id FROM note_versions, json_each(cites) cited WHERE cited.value IN"
     quoting.update(db.column(f"{versions} (SELECT value FROM json_each(?))", chosen))
     for id, text in db.rows(
@@ -105,8 +108,8 @@ def _originals(db: Database, first_seen: dict[str, str], doomed: str) -> dict[in
 
 
 def forget(db: Database, forgetting: Forgetting) -> None:
-    """A report loses those quotations and its intro, which may restate them. An agent's note
-    goes whole. In the user's own notes, copied sentences are blanked out.
+    """A report loses those quotations and its intro, which may restate them. A table loses
+    those rows, and an agent's note goes whole. In the user's notes, copies are blanked out.
     """
     documents = Documents(db)
     doomed = [documents.identify(entry.id) for entry in forgetting.targets]
@@ -116,13 +119,18 @@ def forget(db: Database, forgetting: Forgetting) -> None:
             db.rows("UPDATE reports SET topic = '' WHERE topic = ?", question)
         for entry in forgetting.quoting:
             id = documents.identify(entry.id)
-            if entry.kind == "report":
+            if table := Tables(db).get(id):
+                _amend_table(db, id, table, doomed, forgetting.sentences)
+            elif entry.kind == "report":
                 _amend_report(db, id, doomed, forgetting.sentences)
             elif entry.kind == "note":
                 _amend_note(db, id, entry.source, forgetting.sentences)
             else:
                 db.rows("DELETE FROM documents WHERE id = ?", id)
+        tables = set(db.column("SELECT document_id FROM evidence_tables"))
         for id, entry in zip(doomed, forgetting.targets, strict=True):
+            if id in tables:
+                Tables(db).drop_cells(id)
             db.rows("DELETE FROM documents WHERE id = ?", id)
             db.rows(
                 "UPDATE files SET problem = ?, unread_pages = '[]' WHERE path = ?",
@@ -163,6 +171,19 @@ def _amend_report(db: Database, id: int, doomed: list[int], sentences: frozenset
         status="partial" if kept else "no_evidence",
     )
     reports.put(amended, offline=stored.private, replacing=id)
+
+
+def _amend_table(
+    db: Database, id: int, table: Table, doomed: list[int], sentences: frozenset[str]
+) -> None:
+    """Its gaps go too, since they may name those documents, and a column that was copied."""
+    for column in table.columns:
+        if _redact(column, sentences) != column:
+            db.rows("DELETE FROM cells WHERE question = ?", column)
+    columns = tuple(_redact(column, sentences) for column in table.columns)
+    gone = set(map(ref_of, doomed))
+    rows = tuple(row for row in table.rows if row.document not in gone)
+    Tables(db).put(replace(table, columns=columns, rows=rows, gaps=()), replacing=id)
 
 
 def _amend_note(db: Database, id: int, source: str, sentences: frozenset[str]) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any, NamedTuple
 
-KINDS = ("file", "page", "note", "agent-note", "report")
+KINDS = ("file", "page", "note", "agent-note", "report", "table")
 
 
 class Command(NamedTuple):
@@ -138,7 +138,7 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
             help="only with this property; may be repeated",
         )
     if name in (None, "show"):
-        add("--out", type=Path, metavar="FILE", help="write the report as .md, .html or .json")
+        add("--out", type=Path, metavar="FILE", help="write it as .md, .html or .json")
     if name in (None, "table", "task", "doctor", "serve"):
         add("--model", metavar="M", help='the model, or "extractive" for none')
     if name in (None, "table", "task"):

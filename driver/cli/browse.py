@@ -9,17 +9,20 @@ from rich.text import Text
 from driver.cli import DONE
 from driver.cli.arguments import scope_options
 from driver.cli.rendering import NUMBER, print_report
+from driver.cli.table_rendering import print_evidence_table
 from driver.cli.terminal import print_json, remark, say, styled
 from pkb import PKB
 from pkb.clock import day
 from pkb.content import one_line
-from pkb.document import Document
+from pkb.document import Document, ref_of
 from pkb.errors import UsageError
 from pkb.paths import short_path
 from pkb.reports import StoredReport
 from pkb.search.scope import Scope
 from pkb.search.terms import matches
+from pkb.table import Table
 from tools import exports
+from tools.exports import table as table_exports
 from tools.exports.attribution import byline
 from tools.web.urls import canonical
 
@@ -65,10 +68,12 @@ def list_documents(arguments: Namespace) -> int:
 def show(arguments: Namespace) -> int:
     pkb = PKB(arguments.db)
     id = pkb.documents.identify(canonical(arguments.id))
-    if stored := pkb.reports.get(id):
+    if table := pkb.tables.get(id):
+        _show_table(pkb, ref_of(id), table, arguments)
+    elif stored := pkb.reports.get(id):
         _show_report(pkb, stored, arguments)
     elif arguments.out:
-        raise UsageError("--out writes reports only. `quoth export DIR` writes notes.")
+        raise UsageError("--out writes reports and tables only. `quoth export DIR` writes notes.")
     else:
         document = pkb.documents[id]
         if document.kind == "file" and not pkb.folders.is_current(document.source):
@@ -95,6 +100,19 @@ def _show_report(pkb: PKB, stored: StoredReport, arguments: Namespace) -> None:
             notice = f"A source has changed since; `quoth verify {stored.ref} --live` shows how."
             say((notice, "yellow"))
         say((f"{stored.ref} · {byline(report)}", "dim"))
+
+
+def _show_table(pkb: PKB, id: str, table: Table, arguments: Namespace) -> None:
+    if arguments.out:
+        table_exports.check_target(arguments.out)
+        kept = table_exports.save(table, arguments.out, pkb.documents.snapshot)
+        remark(f"Wrote {arguments.out}. {kept}")
+    if arguments.json:
+        about = {"id": id, "status": table.status, "model": table.model, "created": table.created}
+        print_json(about | table.as_output())
+    elif not arguments.out:
+        print_evidence_table(table)
+        say((f"{id} · {byline(table.as_report())}", "dim"), wrap=True)
 
 
 def _show_document(pkb: PKB, document: Document, arguments: Namespace) -> None:

@@ -23,10 +23,12 @@ from tools.run.events import (
     PartStarted,
     PlanMade,
     Retrying,
+    RowFilled,
     Searching,
+    TablePlanned,
 )
 
-_ALWAYS_SHOWN = (PartStarted, PartEnded, CommandStarted)  # in a log file too
+_ALWAYS_SHOWN = (PartStarted, PartEnded, CommandStarted, TablePlanned)  # in a log file too
 _KEPT_ON_SCREEN = (Searching, PageRead, PageFailed, Retrying)
 
 
@@ -37,6 +39,7 @@ class Watcher:
         self._console = Console(stderr=True)
         self._status = Status("Looking in the knowledge base", console=self._console)
         self._cost = ""
+        self._by_rows = False  # a table's progress says more than that of any one row
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
@@ -47,6 +50,9 @@ class Watcher:
         self._status.stop()
 
     def __call__(self, event: Event) -> None:
+        if isinstance(event, TablePlanned):
+            self._by_rows = True
+            self._status.update(f"Filled 0 of {event.rows} rows")
         if isinstance(event, Billed):
             self._cost = f" · {dollars(event.total_cost_usd)} so far"
         elif isinstance(event, PlanMade):
@@ -59,7 +65,11 @@ class Watcher:
             say(event.label, (cost, "dim"), to=self._console)
         elif isinstance(event, _KEPT_ON_SCREEN) and self._console.is_terminal:
             self._console.print(styled((event.label, "dim")), no_wrap=True, overflow="ellipsis")
-        elif event.label:
+        elif isinstance(event, RowFilled):
+            self._status.update(styled(event.label, (self._cost, "dim")))
+            if self._cost and event.row.is_finished and not self._console.is_terminal:
+                say(event.label, (self._cost, "dim"), to=self._console)
+        elif event.label and not self._by_rows:
             self._status.update(styled(event.label[:60], (self._cost, "dim")))
 
     @property

@@ -24,11 +24,13 @@ def styled(*parts: Part | Text) -> Text:
     return text
 
 
-def say(*parts: Part | Text, lead: Part = "", to: Console | None = None, wrap: bool = True) -> None:
-    """Print a paragraph that hangs from `lead`. It is wrapped only for a terminal."""
+def say(
+    *parts: Part | Text, lead: Part = "", to: Console | None = None, wrap: bool | None = None
+) -> None:
+    """Print a paragraph that hangs from `lead`. By default it is wrapped only for a terminal."""
     console, margin, text = to or Console(), styled(lead), styled(*parts)
     indent = Text(" " * margin.cell_len)
-    if console.is_terminal and wrap:
+    if console.is_terminal if wrap is None else wrap:
         lines = text.wrap(console, max(min(console.width, MAX_WIDTH) - margin.cell_len, 20))
     else:
         lines = text.split(allow_blank=True)

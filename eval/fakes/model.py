@@ -51,6 +51,11 @@ class ModelRequest:
         return asked[1] if asked else ""
 
     @property
+    def columns(self) -> list[str]:
+        """Those of the table's row that is asked for."""
+        return re.findall(r"^- (.*)", self.prompt.rpartition("\nColumns:\n")[2], re.MULTILINE)
+
+    @property
     def calls(self) -> list["Call"]:
         """The tool calls made so far."""
         uses = self._blocks("tool_use")

@@ -9,6 +9,8 @@ from pkb.search.terms import keywords, terms
 
 def librarian(request: ModelRequest) -> Reply:
     """Reports the sentences that share most words with the question, searching once if none do."""
+    if "write_row" in request.tools:
+        return row(request)
     wanted = set(keywords(request.question))
     shared = {id: len(wanted.intersection(terms(text))) for id, text in request.evidence.items()}
     best = sorted(shared, key=lambda id: -shared[id])[:3]
@@ -64,3 +66,23 @@ def quoting(phrase: str, valid_hours: float = 24) -> Script:
         return call("web_search", query=request.question)
 
     return script
+
+
+def row(request: ModelRequest, pick: Callable[[str], list[str]] | None = None) -> Call:
+    """A sound row: each answer is the start of the first sentence that is picked for its column.
+
+    By default, that is the one that shares most words with the column.
+    """
+    held = {id: set(terms(text)) for id, text in request.evidence.items()}
+
+    def by_words(column: str) -> list[str]:
+        wanted = set(keywords(column))
+        best = max(held, key=lambda id: len(wanted & held[id]))
+        return [best] if wanted & held[best] else []
+
+    evidence, cells = request.evidence, []
+    for column in request.columns:
+        ids = (pick or by_words)(column)
+        answer = " ".join(re.findall(r"[^\W\d]{3,}", evidence[ids[0]])[:8]) if ids else None
+        cells.append({"column": column, "answer": answer, "bullets": ids})
+    return call("write_row", cells=cells)

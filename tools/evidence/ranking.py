@@ -2,10 +2,11 @@
 
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from pkb.document import Document
@@ -54,8 +55,13 @@ class Ranking:
         ]
         self._holders = Counter(term for counts in self._counts for term in counts)
 
-    def best_windows(self, embedded: int = EMBEDDED, named: Collection[int] = ()) -> list[Ranked]:
-        """`named` has the ids of the documents that the question names, which count double."""
+    def best_windows(
+        self, embedded: int = EMBEDDED, named: Collection[int] = (), first: Collection[Window] = ()
+    ) -> list[Ranked]:
+        """`named` has the ids of the documents that the question names, which count double.
+
+        The windows in `first` are embedded before those that are best by keyword.
+        """
         windows, own = self._windows, self._bm25()
         by_words = _scaled(
             [
@@ -66,6 +72,7 @@ class Ranking:
         is_aside = [self._is_aside(window) for window in windows]
         order = sorted(range(len(windows)), key=lambda i: (is_aside[i], -by_words[i]))
         known = [i for i in order if embedded and self._knows(windows[i].document)]
+        known.sort(key=lambda i: windows[i] not in first)
         found = self._nearness([windows[i] for i in known], embedded)
         nearness = dict(zip(known, found, strict=True))
         by_meaning = dict(zip(known, _scaled(found), strict=True))
@@ -103,7 +110,7 @@ class Ranking:
         return sorted(ranked, key=lambda item: -item.score)
 
     def _count(self, text: str, code: str) -> Counter[str]:
-        return Counter(filter(self._wanted(stemmer_for(code)).__contains__, terms(text, code)))
+        return Counter(filter(self._wanted(stemmer_for(code)).__contains__, _terms(text, code)))
 
     def _rarity(self, term: str) -> float:
         # Smoothed, so that a few windows all on the subject do not make its words worthless.
@@ -155,6 +162,11 @@ class Ranking:
     def _is_aside(self, window: Window) -> bool:
         asks_for = _ASKS_FOR.get(window.locator.role)
         return bool(asks_for and not asks_for.search(self._query))
+
+
+@lru_cache(8192)  # each column of a table ranks the same windows, as does a later question
+def _terms(text: str, code: str) -> tuple[str, ...]:
+    return tuple(map(sys.intern, terms(text, code)))
 
 
 def _subject(window: Window) -> str:

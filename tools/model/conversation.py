@@ -31,6 +31,7 @@ from tools.model.tool import Json, Tool, ToolResult
 from tools.run.budget import Limits
 from tools.run.events import Billed, Retrying, RunEnded
 from tools.run.outcome import Failed, Outcome, Replied
+from tools.run.prices import PRICES
 from tools.run.run import Run
 
 WARN_AT = 0.75  # of the time limit
@@ -51,6 +52,7 @@ class Conversation:
         self._reasons: dict[str, str] = {}  # the provider's latest, by status
         self._sent_chars = 0  # in the latest call
         self._result_chars = 0  # of the tools' results since then
+        self._used: dict[str, Any] = {}  # tokens, in the latest call
         self._reminded = self._billed = self._warned = False
 
     async def hold(self, prompt: str | Awaitable[str]) -> Outcome:
@@ -136,9 +138,11 @@ class Conversation:
         match message:
             case StreamEvent(event={"type": "message_start", "message": {"id": id} as start}):
                 self._count(id)  # it comes before any tool of that call runs
-                self._check_context(start.get("usage") or {})
+                self._used = start.get("usage") or {}
+                self._check_context(self._used)
             case StreamEvent(event={"type": "message_delta", "usage": dict(usage)}):
                 self._check_context(usage)
+                self._tell_cost(self._used | {name: n for name, n in usage.items() if n})
             case AssistantMessage(message_id=str(id), error=None) if message.model != "<synthetic>":
                 self._count(id)  # a retry may come whole, not streamed
             case SystemMessage(subtype="api_retry", data=data):
@@ -197,11 +201,19 @@ class Conversation:
                 transient=True,
             )
 
+    def _tell_cost(self, used: dict[str, Any]) -> None:
+        """The SDK gives its account only at the end, and whoever is watching wants it now."""
+        budget = self._run.job.budget
+        if price := PRICES.get(self._model):
+            budget.unbilled[self] = budget.unbilled.get(self, 0) + price.of_call(used)
+            self._run.emit(Billed(self._model, budget.cost_so_far))
+
     def _bill(self, result: ResultMessage) -> None:
         self._billed, budget = True, self._run.job.budget
+        budget.unbilled.pop(self, None)
         for model, used in (result.model_usage or {}).items():
             budget.charge(used, is_check=self._role.is_check)
-            self._run.emit(Billed(model, budget.usage.total_cost_usd))
+            self._run.emit(Billed(model, budget.cost_so_far))
 
     async def _interrupt(self, client: ClaudeSDKClient) -> None:
         """Stop a CLI that is still at work, which would otherwise go on calling the model."""

@@ -45,12 +45,11 @@ def explain(provider: Provider, model: str, status: int | None, reason: str) -> 
     where = provider.name[0].upper() + provider.name[1:]
     if status is None:
         if "timed out" in reason.lower():
-            return Failed(
-                "transient", f"{where} stopped responding, and timed out. Try again soon."
-            )
+            text = f"{where} stopped responding, and timed out. Try again soon."
+            return Failed("transient", text, is_general=True)
         failed = "could not be reached" if "connect" in reason.lower() else "failed"
         advice = "`--model extractive` answers without it."
-        return Failed("transient", f"{where} {failed} ({reason}). {advice}")
+        return Failed("transient", f"{where} {failed} ({reason}). {advice}", is_general=True)
     advice = {
         401: f"Check {provider.credential}.",
         403: f"Check what {provider.credential} gives access to.",
@@ -59,4 +58,5 @@ def explain(provider: Provider, model: str, status: int | None, reason: str) -> 
         529: "It is overloaded; try again soon.",
     }.get(status, "")
     text = f"{where} answered {status} for {model}: {reason}. {advice}".strip()
-    return Failed("transient" if status == 429 or status >= 500 else "permanent", text)
+    is_general = status not in (400, 413)  # these two are about the request
+    return Failed("transient" if status == 429 or status >= 500 else "permanent", text, is_general)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 from pkb.threads import in_thread
@@ -83,12 +84,24 @@ def tool(
     return decorate
 
 
+def _field_of(hint: Any) -> Json:
+    """Inside an object, null is a value, and a union takes any of its types."""
+    if get_origin(hint) is not UnionType:
+        return _schema_of(hint)
+    schemas = [
+        {"type": "null"} if each is NoneType else _schema_of(each) for each in get_args(hint)
+    ]
+    merged = {name: value for schema in schemas for name, value in schema.items()}
+    return merged | {"type": [schema["type"] for schema in schemas]}
+
+
 def _schema_of(hint: Any) -> Json:
     """Only what a model needs: Pydantic's schemas add titles, defaults and definitions."""
     origin, arguments = get_origin(hint), get_args(hint)
     if is_typeddict(hint):
-        properties = {name: _schema_of(each) for name, each in get_type_hints(hint).items()}
-        return {"type": "object", "properties": properties, "required": list(properties)}
+        properties = {name: _field_of(each) for name, each in get_type_hints(hint).items()}
+        required = [name for name in properties if name in hint.__required_keys__]
+        return {"type": "object", "properties": properties, "required": required}
     if origin is Literal:
         return {"enum": list(arguments)}
     if type(None) in arguments:  # to leave an argument out is the same as null

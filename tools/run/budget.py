@@ -64,11 +64,17 @@ class Budget:
         self.limits = limits
         self.usage = Usage()
         self.metered = 0.0  # dollars as the SDK counts them, a guess for an unknown model
+        self.unbilled: dict[object, float] = {}  # at list prices, by conversation under way
         self.context_tokens = 128_000  # unless the SDK knows the model
 
     @property
     def dollars_left(self) -> float:
         return self.limits.dollars - self.metered
+
+    @property
+    def cost_so_far(self) -> float | None:
+        billed = self.usage.total_cost_usd
+        return None if billed is None else round(billed + sum(self.unbilled.values()), 8)
 
     def carry_over(self, metered: float) -> None:
         """Count what an earlier sitting of the same task spent."""

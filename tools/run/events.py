@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
+from pkb.table import Row
 from tools.run.budget import Usage
 
 
@@ -158,6 +159,24 @@ class PartEnded(Event):
     kind, template = "part", "{summary}"
     status: str
     summary: str = _unrecorded()
+
+
+@dataclass(frozen=True)
+class TablePlanned(Event):
+    kind, template = "estimate", "{summary}"
+    rows: int
+    cells: int  # that are yet to be paid for
+    dollars: float | None
+    summary: str = _unrecorded()
+
+
+@dataclass(frozen=True)
+class RowFilled(Event):
+    kind, template = "row", "Filled {done} of {total} rows"
+    index: int  # of the row, from 0
+    done: int
+    total: int
+    row: Row = _unrecorded()  # noqa: RUF009
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,11 @@ class Planned:
 
 
 @dataclass(frozen=True)
+class Filled:
+    """Every cell of a row is stored."""
+
+
+@dataclass(frozen=True)
 class Judged:
     unsupported: tuple[int, ...]  # the numbers of the sentences, from 1
 
@@ -42,9 +47,10 @@ class Unclear:
 class Failed:
     cause: Literal["step", "cost", "time", "context", "transient", "permanent"]
     message: str
+    is_general: bool = False  # any other run would meet it too, as it would a wrong key
 
 
-Outcome = Reported | Planned | Judged | Replied | Unclear | Failed
+Outcome = Reported | Planned | Filled | Judged | Replied | Unclear | Failed
 
 
 def message_of(outcome: Outcome) -> str:

@@ -18,6 +18,7 @@ from eval.fakes.model import ModelRequest
 from eval.fakes.stand_ins import stand_ins
 from eval.tables import table
 from tools.run.budget import count
+from tools.run.prices import CACHE_READ, CACHE_WRITE, HAIKU, SONNET
 
 QA_SET = "xquad_topics"
 QUESTIONS = 10
@@ -112,10 +113,10 @@ searches once. gpt-researcher's gives it three queries close to the question.
 means over {{topics}}, and times are medians.
 - Tokens are input tokens, counted at the server over system, tools and messages, at four \
 characters each. "All-in" includes Quoth's support check.
-- Costs are for all calls' input, at ${prices.SONNET:g} a million tokens for Sonnet and \
-${prices.HAIKU:.2f} for Haiku. gpt-researcher is priced as Sonnet, and its embeddings as free.
+- Costs are for all calls' input, at ${SONNET.input:g} a million tokens for Sonnet and \
+${HAIKU.input:.2f} for Haiku. gpt-researcher is priced as Sonnet, and its embeddings as free.
 - Caching follows each request's own breakpoints, for prefixes of {prices.MINIMUM} tokens or more: \
-writes cost {prices.WRITE} times the price and reads {prices.READ}. It starts cold for each topic, \
+writes cost {CACHE_WRITE} times the price and reads {CACHE_READ}. It starts cold for each topic, \
 and questions come within five minutes of each other unless the row says otherwise.
 - The loopback web is one host. "A host a page" adds a robots.txt to each fetch, for a tool that \
 reads them.

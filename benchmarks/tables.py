@@ -14,7 +14,7 @@ from agent import Agent
 from benchmarks.data import data_parser, rows
 from benchmarks.long import Question, spans_shown
 from benchmarks.measures import QUOTH, at_least, at_most, no_target
-from eval.fakes.model import ModelRequest, count_tokens
+from eval.fakes.model import ModelRequest, Reply, count_tokens
 from eval.fakes.scripts import row
 from eval.fakes.stand_ins import STAND_INS, stand_ins
 from eval.tables import table
@@ -42,7 +42,25 @@ def labelled(
     texts = {each["id"]: each["text"] for each in rows(folder / "documents.jsonl.gz")}
     questions = rows(folder / "questions.jsonl.gz")
     columns = choose(list(dict.fromkeys(" ".join(each["question"].split()) for each in questions)))
-    with stand_ins(row) as stage, Agent(db=stage.folder / "pkb.db") as agent:
+    labels = {
+        (q["documents"][0], " ".join(q["question"].split())): q["evidence"] for q in questions
+    }
+
+    def reader(request: ModelRequest) -> Reply:
+        """It knows labelled evidence when it sees it, and nothing of where to look."""
+        document, shown = _document(request), request.evidence
+
+        def pick(column: str) -> list[str]:
+            spans = [" ".join(span.split()) for span in labels.get((document, column), ())]
+            return [
+                id
+                for id, text in shown.items()
+                if any(span in text or (len(text) > 30 and text in span) for span in spans)
+            ][:2]
+
+        return row(request, pick)
+
+    with stand_ins(reader) as stage, Agent(db=stage.folder / "pkb.db") as agent:
         (files := stage.folder / "documents").mkdir()
         for id, text in texts.items():
             (files / f"{id}.txt").write_text(text, "utf-8")
@@ -58,14 +76,20 @@ def labelled(
     cells = list(filter(None, cells))
     whole = sum(map(count_tokens, texts.values()))
     sent = sum(each.tokens for each in research) / whole
+
+    def halved(share: float) -> list[str]:
+        return (
+            at_most(share, 0.5, "{:.3f}") if folder.name == "cuad" else no_target(share, "{:.3f}")
+        )
+
     return [
         [name, "Cells with a labelled span shown", *at_least(_share(cells, any), target, "{:.3f}")],
         ["", "Mean share of a cell's spans", *no_target(mean(map(mean, cells)), "{:.3f}")],
         ["", "Cells with every span shown", *no_target(_share(cells, all), "{:.3f}")],
         ["", "Research calls a document", *at_most(len(research) / len(texts), 1.1, "{:.2f}")],
         ["", "Checker calls", *no_target(result.usage.check_calls, "{}")],
-        ["", "Research tokens, over whole texts", *no_target(sent, "{:.3f}")],
-        ["", "With the checker's", *no_target(result.usage.input_tokens / whole, "{:.3f}")],
+        ["", "Research tokens, over whole texts", *halved(sent)],
+        ["", "With the checker's", *halved(result.usage.input_tokens / whole)],
     ]
 
 
@@ -74,7 +98,7 @@ def _share(cells: list[list[float]], test: Callable[[list[bool]], bool]) -> floa
 
 
 def _document(request: ModelRequest) -> str:
-    return re.findall(r"the user's file (\S+)\.txt", request.prompt)[0]
+    return str(re.findall(r"the user's file (\S+)\.txt", request.prompt)[0])
 
 
 def large(data: Path, size: int) -> list[Line]:
@@ -105,7 +129,9 @@ def large(data: Path, size: int) -> list[Line]:
 
         first = run(lambda: len(stage.model.requests) > size // 2 and len(asked()) >= size // 2)
         time.sleep(1)
-        sql = "SELECT source FROM documents JOIN cells USING (snapshot) GROUP BY id HAVING count(*) = ?"
+        sql = (
+            "SELECT source FROM documents JOIN cells USING (snapshot) GROUP BY id HAVING count()=?"
+        )
         with PKB(pkb.path) as killed:
             finished = {Path(path).stem for path in killed.db.column(sql, len(COLUMNS))}
         before = set(asked())

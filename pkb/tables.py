@@ -96,6 +96,18 @@ class Tables:
             return snapshot, length, [column for column in columns if column not in known]
         return "", 0, []
 
+    def quoted_for(self, column: str, limit: int, chars: int) -> list[str]:
+        """How the latest quotations begin that were found to answer this column, in any text."""
+        return self._db.column(
+            "SELECT substr(text, start + 1, min(end - start, ?)) FROM snapshots JOIN (SELECT "
+            "snapshot, json_extract(quotations, '$[0][0]') AS start, json_extract(quotations, "
+            "'$[0][1]') AS end FROM cells WHERE question = ? AND status = 'answered' AND "
+            "problem = '' ORDER BY rowid DESC LIMIT ?) ON hash = snapshot",
+            chars,
+            column,
+            limit,
+        )
+
     def put_cells(self, document: Document, cells: Iterable[Cell], model: str) -> None:
         """Nothing is kept of an unread cell, nor for a text that was forgotten meanwhile."""
         with self._db.transaction():

@@ -44,7 +44,7 @@ def make_cell(
         return failed(cell), "it cites no sentence of this document"
     if not 0 < len(text) <= ANSWER_CHARS:
         return failed(cell), "the answer must be a few words, or a sentence"
-    if missing := unbacked(Claim(0, 0, text, citations, language(text)), column):
+    if missing := unbacked(_claim(cell), column):
         return failed(cell), f"the sentences it cites do not give {', '.join(map(repr, missing))}"
     return cell, ""
 
@@ -112,6 +112,7 @@ class MeaningCheck:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._all_here.wait(), GATHER_SECONDS)
         claims = list(dict.fromkeys(claim for row in self._waiting for claim in row))
+        claims.sort(key=lambda claim: claim.column)  # so that each is spelled out once
         self._waiting, self._next = [], None
         self._all_here.clear()
         self._job.emit(Checking(len(claims)))
@@ -124,6 +125,5 @@ class MeaningCheck:
 
 
 def _claim(cell: Cell) -> Claim:
-    """With its question, since a "Yes" says nothing alone."""
-    words = f"Q: {cell.column} A: {cell.answer}"
-    return Claim(0, 0, words, cell.citations, language(words))
+    answer = cell.answer or ""
+    return Claim(0, 0, answer, cell.citations, language(answer), column=cell.column)

@@ -26,7 +26,7 @@ _MARKERS = re.compile(r"(?:\s*\[\d+\])*\.?")
 
 @dataclass(frozen=True)
 class Claim:
-    """A sentence of an intro, a row of its table or a whole code block; or a gap."""
+    """A sentence of an intro, a row of its table or a whole code block; a gap; or a cell."""
 
     start: int
     end: int
@@ -34,6 +34,7 @@ class Claim:
     evidence: tuple[Citation, ...]  # what it cites, or every quotation if it cites none
     language: str
     kind: Literal["prose", "code", "gap"] = "prose"
+    column: str = ""  # of an evidence table: the question that it answers
 
 
 def markers(text: str) -> list[int]:

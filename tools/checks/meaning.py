@@ -56,7 +56,10 @@ def _brief(claims: Sequence[Claim]) -> str:
         about.append(urlsplit(citation.source).netloc if citation.kind == "page" else "the user's")
         lines.append(f"E{number} ({inert(', '.join(filter(None, about)))}): {inert(citation.text)}")
     lines.append("\nSentences:")
+    column = ""
     for number, claim in enumerate(claims, 1):
+        if claim.column != column:  # a "Yes" says nothing alone
+            lines.append(f"As answers to: {inert(column := claim.column)}")
         labels = ", ".join(f"E{cited.index(citation) + 1}" for citation in claim.evidence)
         about_it = f"cites {labels}" if claim.kind == "prose" else claim.kind
         lines.append(f"{number}. {inert(claim.words)} ({about_it})")

@@ -16,8 +16,9 @@ SHORT_CHARS = 12_000  # a document up to this long goes whole
 COLUMN_CHARS = 4000  # at most, for each column
 OPENING_CHARS = 1500  # which say what the document is, whose it is and of when
 # Columns share passages, and a longer document hides its answers among more that look like them.
-GROWTH = 27  # times the square root of the length times the columns
+GROWTH = 29  # times the square root of the length times the columns
 EMBEDDED = 64  # windows of a document, for all its columns together
+EXAMPLES, EXAMPLE_CHARS = 4, 400
 QUOTED_FROM = 4  # windows, with no model
 
 
@@ -35,9 +36,11 @@ def passages_for(
         return document.sentences()
     every = windows(document)
     opening = [window for window in every if window.start < min(OPENING_CHARS, chars // 4)]
-    rankings = [ledger.library.ranking(column, every) for column in columns]
+    library = ledger.library
+    ranked = _best_windows([library.ranking(column, every) for column in columns])
+    ranked = [_by_example(library, *pair) for pair in zip(columns, ranked, strict=True)]
     chosen: list[Sentence] = []
-    for window in dict.fromkeys([*opening, *_in_turn(_best_windows(rankings))]):
+    for window in dict.fromkeys([*opening, *_in_turn(ranked)]):
         if window.end - window.start <= chars:
             new = [sentence for sentence in window.sentences() if not ledger.was_sent(sentence)]
             chosen += new
@@ -78,6 +81,19 @@ def _best_windows(rankings: Sequence[Ranking]) -> list[list[Ranked]]:
     by_keyword = _in_turn([ranking.best_windows(0) for ranking in rankings])
     shortlist = set(by_keyword[:EMBEDDED])
     return [ranking.best_windows(EMBEDDED, first=shortlist) for ranking in rankings]
+
+
+def _by_example(library: Library, column: str, ranked: list[Ranked]) -> list[Ranked]:
+    """Ranked also by the wording of what answered the column elsewhere, which is never shown.
+
+    A clause is more like the same clause of another contract than like its name.
+    """
+    examples = library.pkb.tables.quoted_for(column, EXAMPLES, EXAMPLE_CHARS)
+    if not examples:
+        return ranked
+    every = sorted((item.window for item in ranked), key=lambda window: window.start)
+    alike = {r.window: r.score for r in Ranking(" ".join(examples), every, None).best_windows(0)}
+    return sorted(ranked, key=lambda item: -item.score - alike[item.window] / 2)
 
 
 def _in_turn(rankings: Sequence[Sequence[Ranked]]) -> list[Window]:

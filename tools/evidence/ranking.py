@@ -54,6 +54,7 @@ class Ranking:
             for w in windows
         ]
         self._holders = Counter(term for counts in self._counts for term in counts)
+        self._whole = cache(lambda code: sum(map(self._rarity, self._wanted(code))))
 
     def best_windows(
         self, embedded: int = EMBEDDED, named: Collection[int] = (), first: Collection[Window] = ()
@@ -143,9 +144,9 @@ class Ranking:
     ) -> float:
         """How much of the question, by the rarity of its words, is held or is near."""
         around = {*(near or ()), *self._held(document.title, document.language)} - {*held}
-        wanted = self._wanted(stemmer_for(document.language))
+        whole = self._whole(stemmer_for(document.language))
         found = sum(map(self._rarity, held)) + NEARBY * sum(map(self._rarity, around))
-        return found / sum(map(self._rarity, wanted)) if wanted else 0
+        return found / whole if whole else 0
 
     def _knows(self, document: Document) -> bool:
         return bool(self._embedder and self._embedder.knows(document.language))

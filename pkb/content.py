@@ -3,7 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from pkb.papers.reference import Reference
 
 BlockKind = Literal["prose", "heading", "row", "code"]
 # What a block is, where it is not the body of the text.
@@ -83,13 +86,14 @@ class Content:
     title: str
     blocks: tuple[Block, ...]
     author: str = ""
-    published: str = ""  # YYYY-MM-DD
+    published: str = ""  # YYYY-MM-DD; for a paper, perhaps only YYYY or YYYY-MM
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     links: tuple[tuple[str, str], ...] = ()  # (anchor text, absolute http(s) URL)
     properties: Mapping[str, Sequence[str]] = field(default_factory=dict)  # as in front matter
     unread_pages: tuple[int, ...] = ()  # physical pages that show a picture and have no text
     reader: Reader = Reader()
+    reference: "Reference | None" = None  # if it is a paper
 
 
 def section(place: str) -> str:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from pkb.clock import day
 from pkb.content import Block, BlockKind, Locator, one_line, printable
+from pkb.papers.reference import Reference
 from pkb.readers.dates import date_in
 from pkb.report import Citation
 from pkb.sentences import sentence_ends
@@ -48,6 +49,7 @@ class Document:
     checked: str = field(compare=False)  # when it was last known to match its source
     text: str = field(compare=False, repr=False)
     blocks: list[Span] = field(compare=False, repr=False)
+    reference: Reference | None = field(default=None, compare=False, repr=False)  # of a paper
 
     @property
     def ref(self) -> str:
@@ -154,6 +156,7 @@ def cite(sentences: Sequence[Sentence]) -> Citation:
         published=document.stated_date,
         author=document.author,
         locator=first.locator,
+        reference=document.reference,
     )
 
 

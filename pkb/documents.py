@@ -25,6 +25,7 @@ from pkb.document import (
 )
 from pkb.errors import Unreadable, UsageError
 from pkb.paths import absolute, named_by
+from pkb.references import References
 from pkb.search.names import name_terms
 from pkb.search.terms import language, stemmer_for, terms
 
@@ -48,6 +49,7 @@ class Entry:
 class Documents:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._references = References(db)
         self._bodies: dict[tuple[int, str], tuple[str, list[Span]]] = {}
 
     def put(self, kind: Kind, source: str, content: Content, *, modified: str = "") -> int:
@@ -100,6 +102,8 @@ class Documents:
             if not same:
                 self._index(id, " ".join([title, *aliases, *tags]), text, blocks, code)
             self.index_name(source)
+            if old or content.reference:
+                self._references.put(id, content.reference)
             if old:
                 self.drop_unused_snapshots([old["snapshot"]])
         return id
@@ -256,7 +260,8 @@ class Documents:
                 row["changed"] if row["kind"] == "page" else row["checked"],
             ):
                 fields = dict(row) | {"tags": json.loads(row["tags"])}
-                return Document(**fields, text=body[0], blocks=body[1])
+                reference = self._references.get(row["id"])
+                return Document(**fields, text=body[0], blocks=body[1], reference=reference)
         return None
 
     def _body(self, id: int, snapshot: str, version: str) -> tuple[str, list[Span]] | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pkb.content import Locator, section
+from pkb.papers.reference import Reference
 
 Status = Literal["answered", "partial", "no_evidence", "needs_clarification", "failed"]
 
@@ -28,9 +29,10 @@ class Citation:
     snapshot: str  # SHA-256 of the stored text
     start: int
     end: int
-    published: str = ""  # YYYY-MM-DD, where the source gives it
+    published: str = ""  # YYYY-MM-DD, where the source gives it; a paper may give less
     author: str = ""
     locator: Locator = field(default=Locator(), compare=False)
+    reference: Reference | None = field(default=None, compare=False)  # if the source is a paper
 
     @property
     def headings(self) -> tuple[str, ...]:
@@ -39,8 +41,23 @@ class Citation:
             return self.locator.headings
         return (self.place,) if section(self.place) else ()
 
+    @property
+    def warnings(self) -> list[str]:
+        return self.reference.warnings if self.reference else []
+
+    @property
+    def source_name(self) -> str:
+        """Its title, and for a paper, its authors, its year and any warning."""
+        about = [self.reference.short_name, *self.warnings] if self.reference else []
+        return f"{self.title} ({'; '.join(filter(None, about))})" if any(about) else self.title
+
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {"locator": self.locator.as_dict()}
+        """Only a paper's has "reference" and "warnings"."""
+        values = vars(self) | {"locator": self.locator.as_dict()}
+        del values["reference"]
+        if self.reference:
+            values |= {"reference": self.reference.as_dict(), "warnings": self.warnings}
+        return values
 
 
 @dataclass(frozen=True)
@@ -62,12 +79,12 @@ class Report:
         """One string a source: its title, its address and the text quoted from it."""
         quoted: dict[str, list[str]] = {}
         for citation in self.citations:
-            heading = f"{citation.title} <{citation.source}>"
+            heading = f"{citation.source_name} <{citation.source}>"
             quoted.setdefault(citation.source, [heading]).append(citation.text)
         return ["\n".join(lines) for lines in quoted.values()]
 
     def __str__(self) -> str:
-        quotations = [f"[{n}] {c.text} ({c.title})" for n, c in enumerate(self.citations, 1)]
+        quotations = [f"[{n}] {c.text} ({c.source_name})" for n, c in enumerate(self.citations, 1)]
         return "\n\n".join([self.intro, *quotations, *self.gaps])
 
     def as_output(self) -> dict[str, Any]:

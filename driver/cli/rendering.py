@@ -2,17 +2,19 @@
 
 from rich.text import Text
 
-from driver.cli.terminal import print_table, say, styled
+from driver.cli.terminal import Part, print_table, say, styled
 from pkb.intro import inlines, intro_parts
 from pkb.paths import short_path
 from pkb.report import Citation, Report
 from tools.exports.attribution import (
     MODELS_CODE,
     STATUS_NOTICES,
+    cited_as,
     is_code,
     is_models_code,
+    is_retracted,
     label,
-    where,
+    warnings,
 )
 
 NUMBER = "cyan"
@@ -36,8 +38,8 @@ def print_report(report: Report) -> None:
         )
         say()
         say(quotation, lead=(f"[{number}]".ljust(width), NUMBER))
-        whence = " · ".join([citation.title, *where(citation)])
-        say((f"— {whence}", "dim"), lead=" " * width)
+        whence = " · ".join(cited_as(citation))
+        say((f"— {whence}", "dim"), warning_part(citation), lead=" " * width)
 
     if by_source:
         say()
@@ -55,6 +57,12 @@ def print_report(report: Report) -> None:
         say(("Gaps", "bold"))
     for gap in report.gaps:
         say(gap, lead="- ")
+
+
+def warning_part(citation: Citation) -> Part:
+    """Its source's warnings, to follow that source's name."""
+    text = "".join(f" · {warning}" for warning in warnings(citation))
+    return text, "bold red" if is_retracted(citation) else "yellow"
 
 
 def _print_intro(report: Report) -> None:

@@ -5,6 +5,8 @@ import socket
 from functools import cache
 from pathlib import Path
 
+SERVICES = ("openalex", "crossref", "arxiv", "europepmc", "tavily")
+
 _KEPT = ("PATH", "LANG", "SYSTEMROOT", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
@@ -28,6 +30,7 @@ def sealed_environment(home: Path) -> dict[str, str]:
     """
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return {name: os.environ[name] for name in _KEPT if name in os.environ} | {
+        **{f"QUOTH_{service.upper()}_URL": closed_port() for service in SERVICES},
         "HOME": str(home),
         "HF_HOME": os.environ.get("HF_HOME", str(caches / "huggingface")),
         "HF_HUB_OFFLINE": "1",

@@ -13,6 +13,7 @@ from pkb.clock import day
 from pkb.content import Locator
 from pkb.document import Document, cite, digest
 from pkb.forgetting import WITHDRAWN
+from pkb.papers.reference import Reference
 from pkb.paths import within
 from pkb.report import Citation, Report
 from pkb.threads import in_thread
@@ -90,7 +91,18 @@ def _kind_of(source: str) -> str:
 
 def _same(exported: Citation, ours: Citation) -> bool:
     """An export in format 1 has no locator, and its place says what it can."""
-    return exported == ours and exported.locator in (ours.locator, Locator())
+    is_placed = exported.locator in (ours.locator, Locator())
+    return exported == ours and is_placed and _same_paper(exported.reference, ours.reference)
+
+
+def _same_paper(exported: Reference | None, ours: Reference | None) -> bool:
+    """A retraction may have been learnt since the export, and a key or a count may have changed."""
+    if ours is None or (exported is None and not ours.authors):
+        return exported is None
+    if exported is None or (exported.retraction and not ours.retraction):
+        return False
+    later = {name: getattr(ours, name) for name in ("retraction", "citation_key", "cited_by")}
+    return replace(exported, **later) == ours
 
 
 def _check_without_snapshot(pkb: PKB, citation: Citation, excerpt: str) -> Finding:

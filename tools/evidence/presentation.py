@@ -10,10 +10,12 @@ from pathlib import PurePath
 from pkb.clock import day
 from pkb.content import Locator, one_line, printable
 from pkb.document import Document, Sentence
+from pkb.papers.reference import Reference
 from tools.evidence.ledger import Ledger
 from tools.evidence.windows import SIGNPOST_CHARS, omits, said
 
 OMISSION = "[…]"
+AUTHORS = 3  # of a paper, named in its heading
 
 _ROLES = {"references": "in the reference list", "contents": "in the table of contents"}
 _ID = re.compile(r"\[(\s*[sd]\s*\d[^\]\n]{0,30})\]", re.IGNORECASE)
@@ -48,11 +50,25 @@ def heading(document: Document) -> str:
         "note": "the user's own note",
     }.get(document.kind, "written by you earlier; not quotable")
     dates = f"read {day(document.checked)}"
-    if document.kind in ("file", "note"):
+    if document.reference and (paper := about_paper(document.reference)):
+        dates = inert(paper) if document.reference.year else f"{inert(paper)}; {dates}"
+    elif document.kind in ("file", "note"):
         dates = f"{'dated' if document.stated_date else 'last changed'} {document.date}"
     elif document.published:
         dates = f"published {document.published}, {dates}"
     return f"## [{document.ref}] {title} {inert(address)} ({dates})"
+
+
+def about_paper(reference: Reference) -> str:
+    """Any warning, and its authors, year, venue and number of citations."""
+    names = [name.family for name in reference.authors]
+    facts = [
+        ", ".join(names[:AUTHORS]) + (" et al." if names[AUTHORS:] else ""),
+        str(reference.year or ""),
+        reference.venue[:SIGNPOST_CHARS],
+        "" if reference.cited_by is None else f"cited by {reference.cited_by}",
+    ]
+    return "; ".join(filter(None, [*reference.warnings, *facts]))
 
 
 def _signposts(sentence: Sentence, previous: Sentence | None) -> Iterator[str]:

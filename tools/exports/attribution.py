@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from pkb.content import one_line
+from pkb.document import Document
 from pkb.intro import IntroPart
 from pkb.report import Citation, Report
 
@@ -20,6 +21,7 @@ STATUS_NOTICES = {
     "failed": "The research failed before it reached an answer.",
 }
 
+RETRACTION_NOTICE = "RETRACTED: the paper that this is from has been retracted."
 MODELS_CODE = "The model’s own code, not a quotation:"
 LIMITS_NOTICE = (
     "The quotations show where words came from, not that they are true. "
@@ -30,14 +32,42 @@ _OWNERS = {"note": "the user’s own note", "question": "the asker’s own words
 _ANCHOR_WORDS = 5
 
 
-def label(citation: Citation, version: int = 2, *, with_place: bool = True) -> str:
-    """Whose words these are, their place and their dates, to follow the source's title."""
+def short_name(source: Citation | Document) -> str:
+    """A paper as "Lind et al. 2011", and anything else by its title."""
+    return (source.reference and source.reference.short_name) or source.title
+
+
+def warnings(source: Citation | Document) -> list[str]:
+    """Whichever apply of "RETRACTED", "preprint", and "abstract only" or "title only"."""
+    return source.reference.warnings if source.reference else []
+
+
+def is_retracted(source: Citation | Document) -> bool:
+    return bool(source.reference and source.reference.retraction)
+
+
+def cited_as(citation: Citation, *, with_place: bool = True) -> list[str]:
+    """The source's short name and the quotation's place: "Lind et al. 2011, p. 4", "Results"."""
+    name, places = short_name(citation), where(citation) if with_place else []
+    if name != citation.title and citation.locator.page and citation.place in places:
+        places.remove(citation.place)
+        name = f"{name}, {citation.place}"
+    return [name, *places]
+
+
+def label(citation: Citation, version: int = 3, *, with_place: bool = True) -> str:
+    """Any warning, whose words these are, their place and their dates, to follow the title."""
+    name, *places = cited_as(citation, with_place=with_place)
+    paper, is_named = citation.reference, name != citation.title
     dated = "published" if citation.kind == "page" or version == 1 else "dated"
     parts = (
+        *warnings(citation),
         _OWNERS.get(citation.kind, ""),
-        *(where(citation) if with_place else ()),
-        citation.author and f"by {citation.author}",
-        citation.published and f"{dated} {citation.published}",
+        name if is_named else "",
+        *places,
+        f"by {citation.author}" if citation.author and not is_named else "",
+        *((paper.venue, paper.identifier) if paper else ()),
+        f"{dated} {citation.published}" if citation.published and not is_named else "",
         citation.date and f"as of {citation.date}",
     )
     return SEPARATOR.join(filter(None, map(one_line, parts)))
@@ -55,7 +85,7 @@ def where(citation: Citation) -> list[str]:
     return list(filter(None, [*parts, lead_in and f"in a list after “{lead_in}”"]))
 
 
-def is_code(citation: Citation, version: int = 2) -> bool:
+def is_code(citation: Citation, version: int = 3) -> bool:
     """Whether a quotation is shown as it is laid out. Paragraphs have a blank line between."""
     return "\n" in (citation.text if version == 1 else re.sub(r"\n\n(?=\S)", "", citation.text))
 
@@ -77,6 +107,8 @@ def link(citation: Citation) -> str | None:
     url = citation.source
     if citation.kind != "page" or not re.match(r"(?ai)https?://", url) or not url.isprintable():
         return None
+    if citation.reference and url.endswith("/fullTextXML"):  # which is for programs to read
+        url = citation.reference.address or url
     has_fragment = "#" in url and not url.endswith("#")
     written = re.fullmatch(r"p\. ([0-9]+)", citation.place)  # all that format 1 has
     if page := citation.locator.page or (written and written[1]):

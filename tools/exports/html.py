@@ -15,11 +15,13 @@ from pkb.report import Report
 from tools.exports import record
 from tools.exports.attribution import (
     MODELS_CODE,
+    RETRACTION_NOTICE,
     SEPARATOR,
     STATUS_NOTICES,
     byline,
     is_code,
     is_models_code,
+    is_retracted,
     label,
     link,
 )
@@ -42,6 +44,8 @@ def write(shared: Shared) -> str:
     return _template().render(
         report=report,
         is_code=is_code,
+        is_retracted=is_retracted,
+        retraction_notice=RETRACTION_NOTICE,
         byline=byline(report).split(SEPARATOR),
         notice=STATUS_NOTICES[report.status],
         intro=Markup(_intro(report)),

@@ -17,7 +17,7 @@ def write(shared: Shared) -> str:
 
 def _document(report: Report, excerpts: list[Excerpt]) -> Fields:
     return {
-        "quoth": record.VERSION,
+        "quoth": record.version_for(report.citations),
         "question": report.question,
         "status": report.status,
         "model": report.model,

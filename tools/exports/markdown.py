@@ -9,11 +9,13 @@ from tools.exports import record
 from tools.exports.attribution import (
     LIMITS_NOTICE,
     MODELS_CODE,
+    RETRACTION_NOTICE,
     SEPARATOR,
     STATUS_NOTICES,
     byline,
     is_code,
     is_models_code,
+    is_retracted,
     label,
     link,
 )
@@ -103,10 +105,11 @@ def _before_marker(written: str) -> str:
 
 
 def _quotation(number: int, citation: Citation) -> str:
+    notice = f"\n\n**{RETRACTION_NOTICE}**" if is_retracted(citation) else ""
     if is_code(citation):
-        return f"Code:[^{number}]\n\n{fenced(printable(citation.text), 'text')}"
+        return f"Code:[^{number}]\n\n{fenced(printable(citation.text), 'text')}{notice}"
     paragraphs = "\n>\n> ".join(map(_inline, citation.text.split("\n\n")))
-    return f"> {_before_marker(paragraphs)}[^{number}]"
+    return f"> {_before_marker(paragraphs)}[^{number}]{notice}"
 
 
 def _footnote(citation: Citation) -> str:

@@ -1,17 +1,19 @@
 """The part of an exported file that is for `quoth verify`: the whole report, as JSON."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import Field, fields
 from typing import Any, TypeVar
 
 from pkb.content import Locator
 from pkb.errors import QuothError
+from pkb.papers.reference import Reference
 from pkb.report import EXPORT_MARK, Citation, Report
 from tools.exports.attribution import STATUS_NOTICES
 from tools.exports.escaping import escape_json
 from tools.exports.sharing import Excerpt, Shared
 
-VERSION = 2
+VERSION = 3
 
 Fields = dict[str, Any]
 T = TypeVar("T", Citation, Report)
@@ -31,6 +33,11 @@ def check_version(version: object) -> int:
     return int(str(version))
 
 
+def version_for(citations: Iterable[Citation]) -> int:
+    """Format 3 adds only what is said of papers, so a file with none stays in format 2."""
+    return VERSION if any(citation.reference for citation in citations) else 2
+
+
 def comment(shared: Shared) -> str:
     """One object a line, without the characters that end a comment or that Obsidian acts on."""
     report = shared.report
@@ -38,7 +45,7 @@ def comment(shared: Shared) -> str:
     for citation, excerpt in zip(report.citations, shared.excerpts, strict=True):
         objects.append(citation.as_dict() | {"before": excerpt.before, "after": excerpt.after})
     lines = (escape_json(json.dumps(each, ensure_ascii=False), also="<>[]%#$`") for each in objects)
-    return "\n".join([f"{EXPORT_MARK}{VERSION}", *lines, "-->"])
+    return "\n".join([f"{EXPORT_MARK}{version_for(report.citations)}", *lines, "-->"])
 
 
 def objects_in(text: str) -> tuple[int, list[Fields]]:
@@ -75,12 +82,21 @@ def build(cls: type[T], found: Fields, **more: Any) -> T:
             values["gaps"] = tuple(value)
         elif field.name == "locator":
             values["locator"] = Locator.from_dict(value)
+        elif field.name == "reference":
+            values["reference"] = _reference(value)
     return cls(**{field.name: values[field.name] for field in fields(cls)})
+
+
+def _reference(value: Any) -> Reference | None:
+    try:
+        return None if value is None else Reference.from_dict(value)
+    except (TypeError, ValueError) as error:
+        raise damaged('"reference" is invalid') from error
 
 
 def _is_valid(field: Field[Any], value: Any) -> bool:
     match field.name:
-        case "citations":
+        case "citations" | "reference":
             return True
         case "status":
             return isinstance(value, str) and value in STATUS_NOTICES

@@ -28,6 +28,8 @@ def replay_key(job: Job) -> str | None:
         return None
     words = unicodedata.normalize("NFC", request.text).casefold().rstrip(" \n?!.…？！。").split()
     key = [" ".join(words), job.model, request.offline, request.deep]
+    if request.papers:
+        key.append("papers")
     if request.scope:  # and what is in it: a note that is moved or dated anew may enter or leave
         key += [astuple(request.scope), digest(str(sorted(job.library.ids or ())))]
     return json.dumps(key, ensure_ascii=False)
@@ -57,7 +59,9 @@ def replayable(job: Job) -> StoredReport | None:
     if not stored or stored.outdated or stored.report.status != "answered":
         return None
     report = stored.report
-    if hours_since(report.created) >= stored.valid_hours:
+    if hours_since(report.created) >= stored.valid_hours or pkb.citations.retracted_since(
+        stored.id
+    ):
         return None
     for citation in report.citations:
         if within(citation.source, job.missing_folders):

@@ -17,7 +17,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 from trafilatura.settings import Document, Extractor
 
-from pkb.readers.html.metadata import letters
+from pkb.papers.description import letters
 from pkb.readers.tree.elements import BLOCKS, HEADINGS, Element, links, seen, tags, text_of
 from pkb.readers.tree.grid import grid_of
 

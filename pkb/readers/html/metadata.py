@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from pkb.content import Block, one_line
+from pkb.papers.description import letters
 from pkb.readers.dates import iso_date
 from pkb.readers.tree import Element, text_of
 
@@ -59,11 +60,6 @@ def published(page: Element, url: str) -> str:
 def _meta(page: Element, name: str) -> str:
     values = page.xpath("//meta[@name=$name or @property=$name]/@content", name=name)
     return one_line(values[0]) if values else ""
-
-
-def letters(text: str) -> str:
-    """A title without its case, spaces and punctuation, in which two copies of it differ."""
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _stated_dates(page: Element, url: str) -> Iterator[str]:

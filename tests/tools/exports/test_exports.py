@@ -384,7 +384,7 @@ def test_no_changed_letter_or_added_line_goes_unnoticed(format):
         (lambda text: "", "not a whole Quoth report"),
         (lambda text: '{"a": 1}', "not a whole Quoth report"),
         (lambda text: text[: len(text) // 2], "not a whole Quoth report"),
-        (lambda text: re.sub(r'(quoth"?:? )2', r"\g<1>3", text), "Another version"),
+        (lambda text: re.sub(r'(quoth"?:? )2', r"\g<1>4", text), "Another version"),
         (lambda text: text.replace('"start": 0', '"start": "0"'), '"start" is missing or invalid'),
         (lambda text: text.replace('"answered"', "[]"), '"status" is missing or invalid'),
     ],

@@ -7,7 +7,7 @@ from itertools import count
 import turbohtml
 
 from pkb.intro import IntroPart
-from tools.exports.attribution import label, link
+from tools.exports.attribution import RETRACTION_NOTICE, is_retracted, label, link
 from tools.exports.reading import visible
 from tools.exports.reading.style import check_style
 from tools.exports.reading.visible import (
@@ -77,6 +77,7 @@ def _expected(shared: Shared, intro: list[IntroPart], version: int) -> Iterator[
     ):
         address = "" if citation.source in (citation.title, "question") else citation.source
         yield mark("marker", number) + quoted(shown(citation.text))
+        yield shown(RETRACTION_NOTICE if is_retracted(citation) else "")
         yield shown(f"{citation.title} {address} {label(citation, version)}")
         yield mark("start of", f"source-{number}") + shown(f"Quotation {number}")
         yield shown(f"{citation.title} {label(citation, version)}")

@@ -9,7 +9,14 @@ import pyromark
 
 from pkb.intro import IntroPart
 from pkb.report import Report
-from tools.exports.attribution import SEPARATOR, is_code, label, link
+from tools.exports.attribution import (
+    RETRACTION_NOTICE,
+    SEPARATOR,
+    is_code,
+    is_retracted,
+    label,
+    link,
+)
 from tools.exports.markdown import LANGUAGES, source_names
 from tools.exports.reading import visible
 from tools.exports.reading.visible import Reading, Tokens, link_mark, mark, quoted, shown
@@ -38,6 +45,7 @@ def _expected(report: Report, intro: list[IntroPart], version: int) -> Iterator[
             yield shown("Code:") + mark("marker", number) + shown(citation.text)
         else:
             yield quoted(shown(citation.text) + mark("marker", number))
+        yield shown(RETRACTION_NOTICE if is_retracted(citation) else "")
     yield visible.gaps(report)
     for number, citation in enumerate(report.citations, 1):
         names = [*source_names(citation), *filter(None, [label(citation, version)])]

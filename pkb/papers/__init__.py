@@ -1,0 +1,1 @@
+"""What makes a document a paper: its identifiers, its authors' names and its `Reference`."""

@@ -39,11 +39,18 @@ class Row:
     source: str
     snapshot: str
     cells: tuple[Cell, ...]
+    paper: str = ""  # its authors and year, and any warning, when the table was made
 
     @property
     def short_source(self) -> str:
         """Its address, or its file's name."""
         return self.source if "://" in self.source else PureWindowsPath(self.source).name
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of its paper, as its quotations have them now."""
+        cited = (citation for cell in self.cells for citation in cell.citations)
+        return list(dict.fromkeys(warning for citation in cited for warning in citation.warnings))
 
     @property
     def is_finished(self) -> bool:
@@ -78,10 +85,11 @@ class Table:
     @property
     def names(self) -> list[str]:
         """Each row's title, with its file's name or address where another has that title too."""
-        bearers = Counter(row.title for row in self.rows)
+        titles = [f"{row.title} ({row.paper})" if row.paper else row.title for row in self.rows]
+        bearers = Counter(titles)
         return [
-            f"{row.title} ({row.short_source})" if bearers[row.title] > 1 else row.title
-            for row in self.rows
+            f"{title} ({row.short_source})" if bearers[title] > 1 else title
+            for title, row in zip(titles, self.rows, strict=True)
         ]
 
     def text_of(self, cell: Cell) -> str:

@@ -9,7 +9,7 @@ from driver.cli.rendering import NUMBER
 from driver.cli.terminal import say, styled
 from pkb.report import Citation
 from pkb.table import FIRST_COLUMN, Cell, Table
-from tools.exports.attribution import where
+from tools.exports.attribution import cited_as, where
 
 COLUMN_WIDTH = 17  # a grid of narrower columns is harder to read than a list
 
@@ -41,7 +41,7 @@ def _print_grid(table: Table) -> None:
     width = len(f"[{len(numbers)}] ")
     for citation, number in numbers.items():
         lead = f"[{number}]".ljust(width), NUMBER
-        say(_quotation(citation, citation.title), lead=lead, wrap=True)
+        say(_quotation(citation, cited_as(citation)), lead=lead, wrap=True)
     say()
 
 
@@ -54,7 +54,7 @@ def _print_list(table: Table) -> None:
             colon = " " if cell.column.endswith(("?", ".", ":", "？")) else ": "
             say((cell.column + colon, NUMBER), answer, lead="  ", wrap=True)
             for citation in cell.citations:
-                say(_quotation(citation), lead="    ", wrap=True)
+                say(_quotation(citation, where(citation)), lead="    ", wrap=True)
         say()
 
 
@@ -63,7 +63,8 @@ def _answer(table: Table, cell: Cell) -> Text:
     return styled((table.text_of(cell) or "—", style))
 
 
-def _quotation(citation: Citation, *source: str) -> Text:
-    whence = " · ".join([*source, *where(citation)])
+def _quotation(citation: Citation, whence: list[str]) -> Text:
     text = citation.text.replace("\n\n", "\n")
-    return styled(f"“{text}”", (f" — {whence}" if whence else "", "dim"))
+    warnings = "".join(f" [{warning}]" for warning in citation.warnings)
+    place = f" — {' · '.join(whence)}" if whence else ""
+    return styled(f"“{text}”", (warnings, "yellow"), (place, "dim"))

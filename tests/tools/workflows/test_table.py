@@ -149,7 +149,9 @@ def test_a_long_document_gives_each_columns_passages_once_and_may_be_read_furthe
     model, vault
 ):
     law, pets = "The law of Ohio governs this agreement.", "No zebra may enter the premises."
-    path = contract(vault, "long.txt", law, "Insurance must cover floods.", pets)
+    path = contract(
+        vault, "long.txt", law, "Insurance must cover floods.", FILLER[11:-2] * 6 + pets
+    )
     further = call("pkb_fetch", focus="zebra")
     server = model(in_turn(further, further, row))
     result = agent.table(["Governing law", "Which law governs?", "Insurance"], with_=path)

@@ -6,7 +6,7 @@ import re
 
 from pkb.content import printable
 from pkb.table import FIRST_COLUMN, Table
-from tools.exports.attribution import where
+from tools.exports.attribution import is_retracted, where
 
 LAST_COLUMN = "Quoth note"
 CELL_CHARS = 32_000  # Excel holds 32,767
@@ -23,14 +23,16 @@ def write(table: Table) -> str:
     parts = ("", " (quotation)", " (page)")
     header = [column + part for column in table.columns for part in parts]
     lines = [[FIRST_COLUMN, "Source", *header, LAST_COLUMN]]
-    note = "No model was used." if table.model == "extractive" else ""
-    for row in table.rows:
-        line = [row.title, row.source]
+    note = "no model was used" if table.model == "extractive" else ""
+    for name, row in zip(table.names, table.rows, strict=True):
+        line = [name, row.source]
         for cell in row.cells:
             places = [c.place if c.locator.page else " · ".join(where(c)) for c in cell.citations]
-            quotations = "\n".join(citation.text for citation in cell.citations)
+            quotations = "\n".join(
+                f"[RETRACTED] {c.text}" if is_retracted(c) else c.text for c in cell.citations
+            )
             line += [table.text_of(cell), quotations, "\n".join(places).strip()]
-        lines.append([*line, note])
+        lines.append([*line, "; ".join(filter(None, [*row.warnings, note]))])
     file = io.StringIO()
     csv.writer(file).writerows(map(_as_text, line) for line in lines)
     return f"\ufeff{file.getvalue()}"

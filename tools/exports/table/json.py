@@ -49,10 +49,9 @@ def read(found: Fields) -> Shared:
         cells = _field(fields, "cells", list, dict)
         if len(cells) != len(columns):
             raise record.damaged("a row's cells and the columns do not pair up")
-        id, title, source, snapshot = (
-            _field(fields, name, str) for name in ("document", "title", "source", "snapshot")
-        )
-        row = Row(id, title, source, snapshot, tuple(map(cell_of, columns, cells)))
+        names = "document", "title", "source", "snapshot", "paper"
+        id, title, source, snapshot, paper = (_field(fields, name, str) for name in names)
+        row = Row(id, title, source, snapshot, tuple(map(cell_of, columns, cells)), paper)
         if {(c.source, c.snapshot) for x in row.cells for c in x.citations} - {(source, snapshot)}:
             raise record.damaged("a row quotes another document than its own")
         return row

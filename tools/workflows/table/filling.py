@@ -64,12 +64,14 @@ class Filling:
             cells = await self._stored(document)
             if await self._pay_for(document, cells, check):
                 cells = await self._stored(document)
+        paper = document.reference
         row = self.rows[document.id] = Row(
             document.ref,
             document.title,
             document.source,
             document.snapshot,
             tuple(cells.get(c, Cell(c, status="failed", problem=UNREAD)) for c in columns),
+            "; ".join(filter(None, [paper.short_name, *paper.warnings])) if paper else "",
         )
         self._done += row.is_finished
         job.emit(RowFilled(index, self._done, self._plan.rows, row))

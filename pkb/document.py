@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from pkb.clock import day
-from pkb.content import Block, BlockKind, Locator, one_line, printable
+from pkb.clock import day, now
+from pkb.content import Block, BlockKind, Content, Locator, one_line, printable
 from pkb.papers.reference import Reference
 from pkb.readers.dates import date_in
 from pkb.report import Citation
+from pkb.search.terms import language
 from pkb.sentences import sentence_ends
 
 Kind = Literal["file", "page", "note", "agent-note", "report", "question"]  # the last is not stored
@@ -157,6 +158,29 @@ def cite(sentences: Sequence[Sentence]) -> Citation:
         author=document.author,
         locator=first.locator,
         reference=document.reference,
+    )
+
+
+def unstored(kind: Kind, source: str, content: Content) -> Document:
+    """The content as a document that is in no PKB, to compare a quotation with."""
+    text, blocks = lay_out(content.blocks)
+    code, time = language(text), now()
+    return Document(
+        id=0,
+        snapshot=digest(text),
+        kind=kind,
+        source=source,
+        title=content.title,
+        author=content.author,
+        published=content.published,
+        date="",
+        language=code,
+        tags=[],
+        changed=time,
+        checked=time,
+        text=text,
+        blocks=list(bounded(text, blocks, code)),
+        reference=content.reference,
     )
 
 

@@ -142,7 +142,10 @@ class Documents:
         raise UsageError(f"The text of {ref_of(id)} is no longer in the PKB: its source is gone.")
 
     def identify(self, name: str) -> int:
-        """The document that a user means by an id, a path, a URL, a note's name or "last"."""
+        """The document that a user means by an id, a path, a URL, a DOI, a key or a note's name.
+
+        "last" is the last report.
+        """
         name = printable(name).strip()
         id = None
         if number := re.fullmatch(r"d([0-9]{1,15})", name):
@@ -156,7 +159,13 @@ class Documents:
             id = id or self._db.value("SELECT id FROM documents WHERE source = ?", source)
         id = id or self._db.value("SELECT document_id FROM redirects WHERE url = ?", name)
         if id is None and os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113
-            id = next(iter(self.files_named(name).values()), None)
+            files = list(self.files_named(name).values())
+            if self._db.rows("SELECT 1 FROM bibliographies WHERE path = ?", absolute(name)):
+                raise UsageError(
+                    f"{name} is a bibliography. `quoth list --in` it shows its entries."
+                )
+            id = next(iter(files), None)
+        id = id or self._references.named(name)
         if id is None:
             if name == "last":
                 raise UsageError("There is no report yet. Ask a question first.")
@@ -164,11 +173,21 @@ class Documents:
         return int(id)
 
     def files_named(self, name: str) -> dict[str, int]:
-        """The id of each file that is at this path or in this folder, by its stored path."""
+        """The id of each file that is at this path or in this folder, by its stored path.
+
+        A bibliography stands for all that it brought in.
+        """
         ids = dict(
             map(tuple, self._db.rows("SELECT source, id FROM documents WHERE kind = 'file'"))
         )
-        return {path: ids[path] for path in named_by(name, ids)}
+        found = {path: ids[path] for path in named_by(name, ids)}
+        followed = self._db.column("SELECT path FROM bibliographies")
+        whole = absolute(name).removesuffix(f"{os.sep}zotero.sqlite")
+        for path in named_by(whole, followed):  # a folder above it does not hold its linked files
+            sql = "SELECT source, id FROM bibliography_members JOIN documents USING (source) WHERE "
+            sql += "bibliography = ? AND snapshot IS NOT NULL AND (? OR NOT is_file)"
+            found.update(map(tuple, self._db.rows(sql, path, path == whole)))
+        return found
 
     def entries(
         self,

@@ -47,7 +47,7 @@ class Notes:
     def read_again(self) -> None:
         """Index afresh the user's notes that an older reader read."""
         sql = "SELECT id, source FROM documents WHERE kind = 'note' AND reader_version < ?"
-        for id, source in self._db.rows(sql, MARKDOWN.version):
+        for id, source in self._db.rows(f"{sql} AND reader != 'Zotero'", MARKDOWN.version):
             for version in self.versions(id)[-1:]:
                 self.index("note", source, version.title, version.text)
 

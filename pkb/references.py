@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 
 from pkb.database import Database, compact_json
 from pkb.papers.description import Description
+from pkb.papers.identifiers import identifier
 from pkb.papers.reference import Reference
 
 __all__ = ["Reference", "References"]
@@ -59,14 +60,25 @@ class References:
             self._db.rows(sql, reference.doi, reference.arxiv_id, reference.retraction)
 
     def copies(self, reference: Reference) -> list[int]:
-        """The documents that are this paper, any with its full text first."""
+        """The documents that are this paper. The fullest is first: the user's own, if it is whole."""
         return self._db.column(
             "SELECT id FROM document_references JOIN documents ON id = document_id "
             f"WHERE {_SAME_PAPER} AND kind != 'note' AND snapshot IS NOT NULL "
-            "ORDER BY extent != 'full', extent, preprint, id",
+            "ORDER BY extent != 'full', extent, (kind = 'file') != (extent = 'full'), preprint, id",
             reference.doi,
             reference.arxiv_id,
         )
+
+    def named(self, name: str) -> int | None:
+        """The fullest copy of the paper with this DOI, arXiv id or citation key."""
+        if found := identifier(name):
+            return next(iter(self.copies(Reference(doi=found.doi, arxiv_id=found.arxiv_id))), None)
+        id: int | None = self._db.value(
+            "SELECT id FROM document_references JOIN documents ON id = document_id "
+            "WHERE citation_key = nullif(?, '') AND snapshot IS NOT NULL",
+            name.removeprefix("@"),
+        )
+        return id
 
     def papers(self) -> list[int]:
         """Every document that is a paper."""
@@ -74,6 +86,16 @@ class References:
             "SELECT id FROM document_references JOIN documents ON id = document_id "
             "WHERE kind != 'note' AND snapshot IS NOT NULL ORDER BY id"
         )
+
+    def is_private(self, reference: Reference) -> bool:
+        """Whether the paper is among the user's files, and no service has been told of it."""
+        copies, looked_up = self._db.rows(
+            "SELECT count(*), count(description) FROM document_references "
+            f"LEFT JOIN lookups USING (document_id) WHERE {_SAME_PAPER}",
+            reference.doi,
+            reference.arxiv_id,
+        )[0]
+        return bool(copies and not looked_up)
 
     def put_lookup(self, document_id: int, found: Description, subject: str = "") -> None:
         """Keep what a service said of a document, for when its source is read again.

@@ -1,6 +1,7 @@
 """The tools that find evidence. Each docstring is what the model is told."""
 
 import re
+from typing import TYPE_CHECKING
 
 from pkb.document import QUOTABLE
 from pkb.errors import UsageError
@@ -9,18 +10,24 @@ from pkb.threads import in_thread
 from tools.checks.privacy import address_as_found, clear_for_sending
 from tools.checks.quotes import sentence_numbered
 from tools.evidence import catalogue
-from tools.evidence.presentation import joined, listing
+from tools.evidence.presentation import about_paper, joined, listing
 from tools.evidence.reading import PART_CHARS, around, read
-from tools.evidence.recall import MORE, present, recall, show_writing
+from tools.evidence.recall import MORE, present, present_papers, recall, show_writing
 from tools.evidence.selection import PLAIN_CHARS, is_related
 from tools.model.tool import tool
 from tools.run.browsing import Found
 from tools.run.outcome import Unclear
 from tools.run.run import Run
+from tools.run.searching import paper_or_page, search_papers, search_web
 from tools.web.errors import SearchUnavailable
 from tools.web.urls import canonical, is_url, spelling_in, urls_in
 
+if TYPE_CHECKING:
+    from tools.run.literature import FoundPapers
+    from tools.web.papers.paper import Paper
+
 UNREAD_HITS = 3
+NOTHING_FOUND = "The search worked, and found nothing. Try other words."
 
 
 @tool("Looking in the knowledge base", read_only=True)
@@ -67,24 +74,29 @@ async def pkb_fetch(
 
 
 @tool("Reading the web", read_only=True)
-async def web_search(run: Run, query: str, more: bool = False) -> str:
+async def web_search(run: Run, query: str, more: bool = False, papers: bool = False) -> str:
     """Search the web and read the top pages. Gives their passages that best match the query, so
-    make it specific.
+    make it specific. papers=true searches scholarly papers: give a few keywords, or a DOI.
     """
     if not query.strip():
         raise ValueError("The query is empty.")
     if not run.job.request.offline:
         await clear_for_sending(run, query)
+    chars = PLAIN_CHARS * (MORE if more else 1)
     try:
-        found = await run.search_web(query)
+        if papers or run.job.request.papers:
+            return await in_thread(
+                _present_papers, run, query, await search_papers(run, query), chars
+            )
+        found = await search_web(run, query)
     except SearchUnavailable as error:
         raise ValueError(
             f"Search is unavailable: {error}. That says nothing of what the web holds. "
             "Report from the evidence that you have."
         ) from error
     if not found.hits:
-        return "The search worked, and found nothing. Try other words."
-    return await in_thread(_present_found, run, query, found, PLAIN_CHARS * (MORE if more else 1))
+        return NOTHING_FOUND
+    return await in_thread(_present_found, run, query, found, chars)
 
 
 @tool("Reading the web", read_only=True)
@@ -104,7 +116,7 @@ async def web_fetch(run: Run, url: str, focus: str = "") -> str:
             "That URL is refused: it is not from the user, a search result or a page that you "
             "have read. Copy one exactly, or use web_search."
         )
-    page = await run.job.browser.page_or_copy(address, robots=not typed)
+    page = await paper_or_page(run.job, address, robots=not typed)
     if page not in run.job.library:
         raise ValueError("That page is outside the documents that the user chose.")
     text = await in_thread(lambda: read(run.ledger, page, focus, about=run.goal, from_pkb=False))
@@ -160,4 +172,19 @@ def _present_found(run: Run, query: str, found: Found, chars: int) -> str:
         or listing("Read, but nothing matched:", [(page.ref, page.title) for page in pages]),
         listing("Could not be read:", list(found.failures.items())[:UNREAD_HITS]),
         listing("Not read:", unread[:UNREAD_HITS]),
+    )
+
+
+def _present_papers(run: Run, query: str, found: "FoundPapers", chars: int) -> str:
+    def entry(paper: "Paper", *more: str) -> tuple[str, str]:
+        about = [*more, about_paper(paper.reference), paper.title]
+        return paper.reference.address, "; ".join(filter(None, about))
+
+    failed = [entry(paper, reason) for paper, reason in found.failures]
+    return joined(
+        present_papers(run.ledger, query, found.documents, chars),
+        listing("The full text could not be read:", failed[:UNREAD_HITS], chars=240),
+        listing("Not read:", map(entry, found.unread[:UNREAD_HITS]), chars=240),
+        "" if found.documents or found.unread or failed else NOTHING_FOUND,
+        *(f"({outage}.)" for outage in found.outages),
     )

@@ -6,10 +6,12 @@ from itertools import groupby
 
 from driver.cli.terminal import say
 from pkb.folders import Changes
+from pkb.papers.reference import RETRACTED
 from pkb.paths import short_path
 from tools.run.budget import count
 
 NAMED = 3  # files for each reason
+WARNINGS = 15
 
 
 def print_changes(changes: Changes, *, with_passed_over: bool) -> None:
@@ -20,6 +22,11 @@ def print_changes(changes: Changes, *, with_passed_over: bool) -> None:
             )
         for path in paths if len(paths) <= NAMED else ():
             say(("Skipped ", "yellow"), f"{short_path(path)}: {reason}.")
+    warnings = sorted(changes.warnings.items(), key=lambda each: RETRACTED not in each[1])
+    for name, warning in warnings[:WARNINGS]:
+        say(("Kept ", "yellow"), f"{short_path(name)}: {warning}.")
+    if len(changes.warnings) > WARNINGS:
+        say(f"{len(changes.warnings) - WARNINGS:,} more have a warning; --json lists them.")
     _print_unread(
         {path: pages for path, pages in changes.unread_pages.items() if path not in changes.skipped}
     )

@@ -34,7 +34,7 @@ def add(arguments: Namespace) -> int:
     async def read() -> Changes:
         async with Job(Request(model=EXTRACTIVE, offline=arguments.offline), pkb) as job:
             with bar("Reading") as progress:
-                return await add_named(job, arguments.names, progress)
+                return await add_named(job, arguments.names, progress, lookup=arguments.lookup)
 
     changes = run_blocking(read())
     _finish(pkb, changes, arguments)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from driver.cli import DONE, FAILED
-from driver.cli.rendering import NUMBER
+from driver.cli.rendering import NUMBER, warning_part
 from driver.cli.terminal import Part, print_json, remark, say
 from pkb import PKB
 from pkb.threads import run_blocking
@@ -52,6 +52,7 @@ def _as_json(checked: Verification) -> dict[str, object]:
         "altered": checked.altered or [],
         "bullets": [
             {"text": citation.text, "source": citation.source, **asdict(finding)}
+            | ({"warnings": citation.warnings} if citation.reference else {})
             | {"live": asdict(checked.live[index]) if checked.live else None}
             for index, (citation, finding) in pairs
         ],
@@ -68,7 +69,7 @@ def _print(checked: Verification) -> None:
             detail = f" ({finding.detail})" if finding.detail else ""
             parts += [(finding.verdict, _COLOURS.get(finding.verdict, "red")), f"{detail} · "]
         lead = f"[{index + 1}] "
-        say(*parts, (citation.title, "dim"), lead=(lead, NUMBER))
+        say(*parts, (citation.title, "dim"), warning_part(citation), lead=(lead, NUMBER))
         if now := findings[-1].now:
             say(*_difference(citation.text, now), lead=" " * len(lead))
         elif any(finding.verdict not in SOUND for finding in findings):
@@ -82,7 +83,9 @@ def _print(checked: Verification) -> None:
     if not checked.ok:
         say(("Failed.", "bold red"))
     elif checked.unchecked:
-        say(("Self-consistent only: ", "bold yellow"), f"{'; and '.join(checked.unchecked)}.")
+        is_whole = len(checked.unchecked) == len(checked.unasked)
+        verdict = "Verified, but " if is_whole else "Self-consistent only: "
+        say((verdict, "bold yellow"), f"{'; and '.join(checked.unchecked)}.")
     else:
         say(("Verified.", "bold green"))
     say()

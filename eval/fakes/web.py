@@ -1,4 +1,4 @@
-"""A web of the caller's own pages on loopback, with a search that answers as SearXNG does."""
+"""A web of the caller's own pages on loopback, with SearXNG's search and the other services."""
 
 import hashlib
 import json
@@ -11,6 +11,8 @@ from html import escape
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, quote, unquote
 
+from eval.fakes.environment import SERVICES
+from eval.fakes.literature import LoopbackLiterature
 from eval.fakes.server import LoopbackServer, respond
 
 HTML = "text/html; charset=utf-8"
@@ -34,8 +36,9 @@ class LoopbackWeb(LoopbackServer):
     def __init__(self) -> None:
         self.requests: list[str] = []  # every path, with its query string
         self.searches: list[str] = []  # queries
-        self.fetches: list[str] = []  # paths other than searches and robots.txt
+        self.fetches: list[str] = []  # paths other than searches, services and robots.txt
         self.intercept: Callable[[BaseHTTPRequestHandler], bool] | None = None
+        self.literature = LoopbackLiterature(self._found)
         self._resources: dict[str, _Resource] = {}
         self._lock = threading.Lock()
         self._index = sqlite3.connect(":memory:", check_same_thread=False)
@@ -51,6 +54,7 @@ class LoopbackWeb(LoopbackServer):
     @property
     def settings(self) -> dict[str, str]:
         return {
+            **{f"QUOTH_{service.upper()}_URL": f"{self.url}/{service}" for service in SERVICES},
             "QUOTH_SEARXNG_URL": self.url,
             "QUOTH_ALLOW_HOSTS": self.url.removeprefix("http://"),
         }
@@ -87,16 +91,20 @@ class LoopbackWeb(LoopbackServer):
         path, _, parameters = request.path.partition("?")
         query = parse_qs(parameters).get("q", [""])[0]
         self.requests.append(request.path)
+        is_for_a_service = path.split("/")[1] in SERVICES
         if path == "/search":
             self.searches.append(query)
-        elif path != "/robots.txt":
+        elif path != "/robots.txt" and not is_for_a_service:
             self.fetches.append(request.path)
 
         if self.intercept and self.intercept(request):
             return
         resource = self._resources.get(_key(request.path)) or self._resources.get(_key(path))
         if path == "/search":
-            respond(request, 200, self._search(query), "application/json")
+            answer = {"query": query, "results": self._found(query), "unresponsive_engines": []}
+            respond(request, 200, json.dumps(answer).encode(), "application/json")
+        elif is_for_a_service:
+            self.literature.handle(request, self.url)
         elif resource is None:
             respond(request, 404, b"Not found", "text/plain")
         elif resource.status == 200 and (
@@ -127,7 +135,7 @@ class LoopbackWeb(LoopbackServer):
             self._resources[_key(path)] = resource
         return url
 
-    def _search(self, query: str) -> bytes:
+    def _found(self, query: str) -> list[dict[str, str]]:
         words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query)) or '""'
         with self._lock:
             rows = self._index.execute(
@@ -135,10 +143,7 @@ class LoopbackWeb(LoopbackServer):
                 " order by rank limit 10",
                 (words,),
             ).fetchall()
-        results = [
-            {"url": url, "title": title or url, "content": text} for url, title, text in rows
-        ]
-        return json.dumps({"query": query, "results": results, "unresponsive_engines": []}).encode()
+        return [{"url": url, "title": title or url, "content": text} for url, title, text in rows]
 
 
 def _key(path: str) -> str:

@@ -6,14 +6,16 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from pkb.bibliographies import bibliography_at
 from pkb.cancelling import checkpoint
 from pkb.content import one_line
 from pkb.database import Database
 from pkb.documents import Documents
 from pkb.errors import UsageError
+from pkb.folders.changes import FORGOTTEN, Changes
 from pkb.folders.files import Files, Reading
 from pkb.folders.moves import find_moves
 from pkb.folders.roots import Roots
@@ -21,37 +23,12 @@ from pkb.folders.walk import Listing, stamp
 from pkb.paths import absolute, named_by, within
 from pkb.readers import reader_for
 
-FORGOTTEN = "it was forgotten; add the file by name to bring it back"
+__all__ = ["FORGOTTEN", "Changes", "Folders", "Progress"]
+
 HURRIED_BYTES = 400_000  # about half a second of reading
 COMMIT_SECONDS = 0.25  # of reading, between one transaction and the next
 
 Progress = Callable[[int, int], object]  # done, total
-
-
-@dataclass
-class Changes:
-    """What a sync did, by path."""
-
-    added: list[str] = field(default_factory=list)
-    updated: list[str] = field(default_factory=list)
-    renamed: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    unchanged: int = 0
-    skipped: dict[str, str] = field(default_factory=dict)  # could not be read, and why
-    missing: list[str] = field(default_factory=list)  # folders out of reach; nothing is dropped
-    passed_over: dict[str, str] = field(default_factory=dict)  # not opened, and why
-    unread_pages: dict[str, list[int]] = field(default_factory=dict)  # pictures, which need OCR
-    outdated: int = 0  # files that an older reader read, and that are yet to be read again
-
-    def recognised(self, path: str, unread: list[int], problem: str | None) -> None:
-        """Record what OCR made of a file."""
-        self.unread_pages[path] = unread
-        if not unread:
-            del self.unread_pages[path]
-        if problem:
-            self.skipped[path] = problem
-        elif self.skipped.pop(path, None):
-            self.added.append(path)
 
 
 @dataclass(frozen=True)
@@ -68,6 +45,7 @@ class Folders:
         self._db = db
         self._documents = Documents(db)
         self.files = Files(db)
+        self.bibliographies = self.files.bibliographies
         self.roots = Roots(db)
         self._syncing = threading.Lock()
 
@@ -78,18 +56,25 @@ class Folders:
         *,
         takes_new: bool = True,
     ) -> Changes:
-        """Read these files and folders, and follow their edits and, with `takes_new`, new files."""
+        """Read these files, folders and bibliographies, and follow their edits.
+
+        With `takes_new`, files that are put in a folder later are read too.
+        """
         roots = list(map(absolute, paths))
         for root in roots:
             if not (os.path.isdir(root) or os.path.isfile(root)):
                 raise UsageError(f"There is no file or folder at {root}.")
             if not _storable(root):
                 raise UsageError(f"The name of {one_line(root)} is not UTF-8. Rename it.")
+        bibliographies = {root: found for root in roots if (found := bibliography_at(root))}
         with self._db.transaction():
             for root in roots:
-                self._clear_problems(root)
-                self.roots.add(root, takes_new=takes_new)
-        return self.sync(progress, only=roots)
+                self._clear_problems(bibliographies.get(root, root))
+                if root in bibliographies:
+                    self.bibliographies.add(bibliographies[root])
+                else:
+                    self.roots.add(root, takes_new=takes_new)
+        return self.sync(progress, only=[bibliographies.get(root, root) for root in roots])
 
     def sync(
         self, progress: Progress | None = None, *, only: Sequence[str] = (), hurried: bool = False
@@ -99,11 +84,16 @@ class Folders:
         Files that an older reader read are read again; if `hurried`, only a few small ones.
         """
         with self._syncing:  # two questions at once must not both read a changed file
-            return self._sync(progress, only, hurried)
+            self.bibliographies.refresh(only)
+            changes = self._sync(progress, only, hurried)
+            self.bibliographies.settle(only, changes)
+            return changes
 
     def _sync(self, progress: Progress | None, only: Sequence[str], hurried: bool) -> Changes:
+        attached = self.bibliographies.files_of(only)
+
         def wanted(paths: Iterable[str]) -> list[str]:
-            return [path for path in paths if within(path, only)] if only else list(paths)
+            return [p for p in paths if p in attached or within(p, only)] if only else list(paths)
 
         known, listing = self._survey(only)
         moved = self._follow_moves(known, listing)
@@ -135,7 +125,7 @@ class Folders:
                     changes.unchanged += 1
 
         absent = [path for path in known if path not in listing.stamps]
-        gone = {path for path in absent if not within(path, listing.unreachable)}
+        gone = {path for path in absent if not within(path, listing.unreachable)} - listing.stranded
         self._read_all({path: listing.stamps[path] for path in due}, known, gone, changes, progress)
         self._drop({path: known[path] for path in wanted(sorted(gone))}, changes)
         return changes
@@ -159,6 +149,7 @@ class Folders:
             with self._db.transaction():
                 problem = self.files.store(path, current, read)
             changes.recognised(path, list(read.unread_pages), problem)
+        self.bibliographies.settle((), Changes())  # a scan takes the place of its entry
         return changes
 
     def is_current(self, path: str) -> bool:
@@ -237,7 +228,7 @@ class Folders:
                         changes.added.append(path)
                     elif old != path:
                         changes.renamed.append(path)
-                    elif digest != known[old].digest:
+                    elif digest != known[old].digest or not known[old].stamp:
                         changes.updated.append(path)
                     else:
                         changes.unchanged += 1
@@ -260,6 +251,7 @@ class Folders:
                 else:
                     self._documents.retire(path)
                     self._db.rows("DELETE FROM files WHERE path = ?", path)
+                    self.bibliographies.reconsider(path)
             self._db.rows("DELETE FROM ocr_pages WHERE digest NOT IN (SELECT digest FROM files)")
         changes.removed = [path for path in dropped if not unlisted[path].problem]
 
@@ -285,6 +277,7 @@ class Folders:
         self._db.rows("DELETE FROM files WHERE path = ?", old)
         self._documents.retire(old)
         self._documents.index_name(new)
+        self.bibliographies.reconsider(old)
 
 
 def _is_outdated(path: str, file: _File) -> bool:

@@ -10,6 +10,7 @@ from pkb.content import Content
 from pkb.database import Database, compact_json
 from pkb.documents import Documents
 from pkb.errors import Unreadable
+from pkb.folders.bibliographies import Bibliographies
 from pkb.readers import read_file, reader_for
 from pkb.readers.limits import MAX_BYTES
 
@@ -27,6 +28,7 @@ class Files:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._documents = Documents(db)
+        self.bibliographies = Bibliographies(db)
 
     def read(self, path: str, *, named: bool) -> Reading:
         """`named` is true of a file that the user added by its own name."""
@@ -41,7 +43,7 @@ class Files:
             content = read_file(Path(path), recognised=dict(map(tuple, recognised)))
         except Unreadable as error:
             return Reading(digest, str(error), getattr(error, "pages", ()))
-        return Reading(digest, content, content.unread_pages)
+        return Reading(digest, self.bibliographies.described(path, content), content.unread_pages)
 
     def recognise(self, path: str, page: int) -> None:
         from pkb.readers import ocr
@@ -67,6 +69,10 @@ class Files:
             self._documents.retire(path)
             if problem.startswith("it cannot be opened"):
                 stamp = ""  # a lock or a flaky drive passes, so the next sync tries again
+        if problem or not self._db.rows(
+            "SELECT 1 FROM files WHERE path = ? AND problem IS NULL", path
+        ):
+            self.bibliographies.reconsider(path)
         reader = reader_for(path)
         self._db.insert(
             "files",

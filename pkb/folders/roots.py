@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from pkb.database import Database
+from pkb.folders.bibliographies import is_out_of_reach
 from pkb.folders.walk import Listing, stamp, walk
 from pkb.paths import within
 
@@ -37,9 +38,10 @@ class Roots:
     def forget(self, folder: str) -> None:
         """Stop following a folder, and keep out whatever is put in it later."""
         self._db.insert("forgotten_folders", key=["path"], path=folder)
-        for path in self.paths():
-            if within(path, [folder]):
-                self._db.rows("DELETE FROM roots WHERE path = ?", path)
+        for table in ("roots", "bibliographies"):
+            for path in self._db.column(f"SELECT path FROM {table}"):
+                if within(path, [folder]):
+                    self._db.rows(f"DELETE FROM {table} WHERE path = ?", path)
 
     def listing(self, held: Collection[str], named: Collection[str]) -> Listing:
         """The files that are followed now. `named` are the roots that the user has just given.
@@ -54,12 +56,32 @@ class Roots:
                 walk(root, listing, forgotten)
             elif not is_folder and (current := stamp(root)):
                 listing.stamps[root] = current
-        for path in held:
+        for path in self._with_bibliographies(held, listing):
             if path not in listing.stamps and (current := stamp(path)):
                 listing.stamps[path] = current
         for path in [*listing.stamps, *(root + os.sep for root in self.paths())]:
             listing.passed_over.pop(path, None)
         return listing
+
+    def _with_bibliographies(self, held: Collection[str], listing: Listing) -> Collection[str]:
+        """The held files, with those that bibliographies name and without those that they named.
+
+        Of Zotero's storage only what it names counts, or a folder above would bring its bin in.
+        """
+        if not (followed := self._db.column("SELECT path FROM bibliographies")):
+            return held
+        away = list(filter(is_out_of_reach, followed))
+        listing.unreachable += away
+        sql = "SELECT bibliography, source, digest FROM bibliography_members WHERE is_file"
+        members = self._db.rows(sql)
+        listing.stranded.update(file for path, file, _ in members if path in away)
+        named = {file for _, file, said in members if said}
+        released = {file for _, file, said in members if not said}
+        storage = tuple(os.path.join(path, "storage", "") for path in followed)
+        for path in {each for each in listing.stamps if each.startswith(storage)} - {*self.paths()}:
+            del listing.stamps[path]
+        kept = (path for path in held if path not in released and not path.startswith(storage))
+        return [*kept, *sorted(named)]
 
     def unplugged(self, missing: Collection[str]) -> list[str]:
         """Those of the missing roots whose whole drive is away, so that they cannot have moved."""

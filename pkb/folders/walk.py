@@ -15,6 +15,7 @@ FORGOTTEN_FOLDER = "forgotten"
 class Listing:
     stamps: dict[str, str] = field(default_factory=dict)  # by path
     unreachable: list[str] = field(default_factory=list)  # folders whose files are unknown
+    stranded: set[str] = field(default_factory=set)  # named by a bibliography that is out of reach
     passed_over: dict[str, str] = field(default_factory=dict)  # the reason; a folder ends in "/"
 
 

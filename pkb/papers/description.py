@@ -1,12 +1,14 @@
 """What a bibliography or a service says of a paper, and how that is laid over its text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pkb.content import Block, Content, Locator, one_line
 from pkb.papers.names import OTHERS
 from pkb.papers.reference import Reference
+
+HEADING_CHARS = 50
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Description:
 
     def as_dict(self) -> dict[str, Any]:
         return vars(self) | {"reference": self.reference.as_dict()}
+
+    def but(self, **changes: Any) -> "Description":
+        """This, with some fields of its reference changed."""
+        return replace(self, reference=replace(self.reference, **changes))
 
     def filled_from(self, other: "Description") -> "Description":
         """This, with the other's value wherever it has none."""
@@ -52,11 +58,26 @@ class Description:
     def without_full_text(self, abstract: Iterable[str] = ()) -> Content:
         """The paper as a document of its abstract's paragraphs, or failing those, of its title."""
         title = one_line(self.title) or self.reference.identifier or self.reference.citation_key
-        place = Locator(headings=("Abstract",), role="abstract")
-        blocks = tuple(Block(text, "prose", place) for text in abstract if one_line(text))
+        blocks = tuple(_abstract_blocks(abstract))
         reference = replace(self.reference, extent="abstract" if blocks else "title")
         blocks = blocks or (Block(title, "heading", Locator(headings=(title,))),)
         return replace(self, reference=reference).over(Content(title, blocks))
+
+
+def _abstract_blocks(paragraphs: Iterable[str]) -> Iterator[Block]:
+    """In a structured abstract, a few words with no stop head the paragraph after them."""
+    place, texts = Locator(headings=("Abstract",), role="abstract"), [*filter(one_line, paragraphs)]
+    for index, text in enumerate(texts, 1):
+        if index < len(texts) and len(text) < HEADING_CHARS and text[-1] not in ".?!。":
+            place = replace(place, headings=("Abstract", text.rstrip(":")))
+            yield Block(text, "heading", place)
+        else:
+            yield Block(text, "prose", place)
+
+
+def subject_of(title: str, reference: Reference | None) -> str:
+    """What a look-up of a document asks about."""
+    return (reference and reference.identifier) or letters(title)[:200]
 
 
 def letters(text: str) -> str:

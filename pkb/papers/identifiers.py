@@ -36,7 +36,7 @@ def doi_in(text: str) -> str:
     if not (found := re.search(rf"(?<![\d.]){_DOI}", _unescaped(text))):
         return ""
     doi = found[0].lower()
-    while doi[-1] in ".,;:'’" or (
+    while doi[-1] in ".,;:?!'’" or (
         doi[-1] in _BRACKETS and doi.count(doi[-1]) > doi.count(_BRACKETS[doi[-1]])
     ):
         doi = doi[:-1]
@@ -47,6 +47,12 @@ def arxiv_id_in(text: str) -> str:
     """The first id that the text says is arXiv's, without its version."""
     found = re.search(rf"{_ARXIV_PREFIX}{_ARXIV}(?!\d)", text, re.IGNORECASE)
     return _plain_arxiv_id(found[1]) if found else ""
+
+
+def identifier_in(text: str) -> Identifier | None:
+    """The paper that the text names, by itself or among other words."""
+    named = identifier(text) or identifier(doi_in(text))
+    return named or identifier(arxiv_id_in(text))
 
 
 def is_arxivs(doi: str) -> bool:

@@ -28,9 +28,9 @@ class Format:
 
 MARKDOWN = Format("Markdown", 1, "markup.markdown", ".md .markdown .mdown")
 TEXT = Format("text", 1, "plain.text", ".txt .text")
-HTML = Format("HTML", 1, "html", ".html .htm .xhtml")
-JATS = Format("JATS", 1, "markup.jats", ".nxml .jats .xml")
-PDF = Format("PDF", 1, "pdf", ".pdf", is_text=False)
+HTML = Format("HTML", 2, "html", ".html .htm .xhtml")
+JATS = Format("JATS", 2, "markup.jats", ".nxml .jats .xml")
+PDF = Format("PDF", 2, "pdf", ".pdf", is_text=False)
 IMAGE = Format("image", 1, "ocr", ".png .jpg .jpeg .tif .tiff .webp .bmp", is_text=False)
 EPUB = Format("EPUB", 1, "markup.epub", ".epub", is_text=False)
 DOCX = Format("DOCX", 1, "office.docx", ".docx", is_text=False)

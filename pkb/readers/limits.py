@@ -8,6 +8,7 @@ MAX_BYTES = 500 * MB  # a PDF, office file or mailbox: mostly pictures when it i
 MAX_TEXT_BYTES = 50 * MB  # any format that is text; the Bible is 4 MB
 MAX_UNPACKED_BYTES = 100 * MB  # the markup inside a zip file; pictures are never unpacked
 MAX_PDF_PAGES = 20_000
+ARTICLE_CHARS = 6000  # a journal's page with less is the abstract, and what stands around it
 
 
 def check_size(size: int, limit: int) -> None:

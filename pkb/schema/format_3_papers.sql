@@ -26,8 +26,7 @@ CREATE TABLE lookups (
 -- The .bib, .ris and CSL-JSON files and Zotero data folders that `sync` follows.
 CREATE TABLE bibliographies (
     path TEXT PRIMARY KEY,
-    stamp TEXT NOT NULL, -- sizes and times when it was read, or empty if it is to be read again
-    problems TEXT NOT NULL -- JSON object: what is wrong, by entry
+    stamp TEXT NOT NULL -- sizes and times when it was read, or empty if it is to be read again
 );
 
 -- What each brought in. A row whose document is gone is of something that was forgotten.
@@ -35,7 +34,7 @@ CREATE TABLE bibliography_members (
     bibliography TEXT NOT NULL REFERENCES bibliographies ON DELETE CASCADE,
     source TEXT NOT NULL, -- a file that an entry names, an entry with no file, or a note
     is_file INTEGER NOT NULL,
-    digest TEXT NOT NULL, -- of what the bibliography says of it
+    digest TEXT NOT NULL, -- of what the bibliography says of it, or empty once it names it no longer
     PRIMARY KEY (bibliography, source)
 );
 CREATE INDEX members_by_source ON bibliography_members (source);

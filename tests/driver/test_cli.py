@@ -161,7 +161,7 @@ def test_stats_add_up_the_recorded_runs(model, bridge, quoth):
 def test_doctor_passes_a_sound_set_up_with_one_tiny_request_a_model(model, web, quoth):
     server = model(lambda request: "OK")
     outcome = quoth("doctor")
-    assert outcome.status == 0 and outcome.out.count("ok ") == 4
+    assert outcome.status == 0 and outcome.out.count("ok ") == 8
     assert sorted(r.body["model"] for r in server.requests) == [
         "claude-haiku-5-5",
         "claude-sonnet-5-6",
@@ -214,6 +214,7 @@ def test_doctor_says_how_to_mend_each_part(model, quoth):
     Path(os.environ["QUOTH_DB"]).write_text("Not a database. " * 100)
     outcome = quoth("doctor", "--json")
     settings = ["QUOTH_DB", "QUOTH_EMBEDDING_MODEL", "QUOTH_SEARXNG_URL", "ANTHROPIC_API_KEY"]
+    settings += [f"QUOTH_{name}_URL" for name in ("OPENALEX", "CROSSREF", "ARXIV", "EUROPEPMC")]
     assert outcome.status == 1
     for check, setting in zip(outcome.json, settings, strict=True):
         assert not check["ok"] and setting in check["detail"]

@@ -16,7 +16,7 @@ RECHECK_SECONDS = 8.0
 
 
 async def recheck(run: Run, documents: Sequence[Document], hours: float) -> list[Document]:
-    """Bring up to date each page that is older than `hours`, and each edited file.
+    """Bring up to date each edited file, and each page but a paper that is older than `hours`.
 
     Returns those whose text has changed. One that cannot be reached is noted for the report.
     """
@@ -30,7 +30,8 @@ async def recheck(run: Run, documents: Sequence[Document], hours: float) -> list
             _warn_of_copy(run, page, page.source, str(error) or "it was too slow")
 
     documents = list(dict.fromkeys(documents))
-    await asyncio.gather(*(revalidate(page) for page in documents if page.kind == "page"))
+    pages = [d for d in documents if d.kind == "page" and not job.pkb.pages.is_paper(d)]
+    await asyncio.gather(*map(revalidate, pages))
     files = [document for document in documents if document.kind == "file"]
     if not all(job.pkb.folders.is_current(file.source) for file in files):
         await job.sync()

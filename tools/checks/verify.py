@@ -1,9 +1,7 @@
-"""Re-checking a report with no model: against stored copies, and against the live sources."""
+"""Re-checking a report with no model: against stored copies, and against a later copy."""
 
-import asyncio
 import difflib
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Literal
@@ -13,15 +11,12 @@ from pkb.clock import day
 from pkb.content import Locator
 from pkb.document import Document, cite, digest
 from pkb.forgetting import WITHDRAWN
+from pkb.papers.description import Description, letters
 from pkb.papers.reference import Reference
-from pkb.paths import within
 from pkb.report import Citation, Report
-from pkb.threads import in_thread
 from tools.checks.backing import unbacked
 from tools.checks.claims import claims, markers
 from tools.exports.sharing import without_paths
-from tools.run.job import Job
-from tools.web.errors import FetchFailed
 
 Verdict = Literal[
     "verified",  # against the PKB's snapshot
@@ -30,10 +25,12 @@ Verdict = Literal[
     "stands",
     "changed",
     "gone",
+    "retracted",
     "unreachable",
     "private",  # someone else's file or note
 ]
 SOUND: tuple[Verdict, ...] = ("verified", "self-consistent", "stands", "private")
+OPENING_CHARS = 6000
 _NOT_AS_STORED = "it is not as in the report that this PKB wrote"
 
 
@@ -97,9 +94,10 @@ def _same(exported: Citation, ours: Citation) -> bool:
 
 def _same_paper(exported: Reference | None, ours: Reference | None) -> bool:
     """A retraction may have been learnt since the export, and a key or a count may have changed."""
-    if ours is None or (exported is None and not ours.authors):
+    if ours is None:
         return exported is None
-    if exported is None or (exported.retraction and not ours.retraction):
+    exported = exported or Reference(doi=ours.doi, arxiv_id=ours.arxiv_id)
+    if exported.retraction and not ours.retraction:
         return False
     later = {name: getattr(ours, name) for name in ("retraction", "citation_key", "cited_by")}
     return replace(exported, **later) == ours
@@ -112,7 +110,7 @@ def _check_without_snapshot(pkb: PKB, citation: Citation, excerpt: str) -> Findi
     if copy is None:
         return Finding("self-consistent", "this PKB does not have the copy that it was taken from")
     found, ours = (
-        _compare(citation, copy, attribution=True),
+        compare(citation, copy, attribution=True),
         f"this PKB's copy of {day(copy.checked)}",
     )
     if found.verdict == "stands":
@@ -152,50 +150,37 @@ def check_intro(report: Report) -> list[str]:
     return stray + [missing for claim in found for missing in unbacked(claim, report.question)]
 
 
-async def check_live(
-    job: Job, citations: Sequence[Citation], *, attribution: bool
-) -> list[Finding]:
-    """Each quotation against its source as it is now; with `attribution`, its title too."""
-    await job.sync()
-    sources = {citation.source: citation for citation in citations}
-    today = await asyncio.gather(*(_today(job, citation) for citation in sources.values()))
-    by_source = dict(zip(sources, today, strict=True))
-    return await in_thread(
-        lambda: [_compare(c, by_source[c.source], attribution=attribution) for c in citations]
-    )
+def _misattributed(citation: Citation, source: Document, record: Description | None) -> str:
+    """What the citation says of its page that neither the page nor Crossref bears out."""
+    paper = citation.reference
+    if paper is None:
+        for name in ("title", "author", "published"):
+            claimed, actual = getattr(citation, name), getattr(source, name)
+            if claimed and claimed != actual:
+                return f"the page has “{actual}”, not “{claimed}”, as its {name}"
+        return ""
+    # Services and a paper's own first page seldom spell its title and its authors alike.
+    known = [source.title, source.author, source.text[:OPENING_CHARS]]
+    known += [record.title, *map(str, record.reference.authors)] if record else []
+    for claimed in [citation.title[-60:], *(name.family for name in paper.authors[:1])]:
+        if letters(claimed) not in letters(" ".join(known)):
+            return f"nothing in the paper or its record has “{claimed}”"
+    return ""
 
 
-async def _today(job: Job, citation: Citation) -> Document | Finding:
-    if citation.kind == "question":
-        return Finding("stands")
-    if citation.kind == "page":
-        try:
-            return await job.browser.page(citation.source, robots=False, hours=0)
-        except FetchFailed as error:
-            return Finding("gone" if error.gone else "unreachable", str(error))
-    origins = job.pkb.citations.from_snapshot(citation.snapshot)
-    if not origins:
-        return Finding("private", "it is not in this PKB")
-    id = min(origins, key=lambda origin: origin[1].source != citation.source)[0]
-    document = job.pkb.documents.get(id or 0)
-    if document and within(document.source, job.missing_folders):
-        return Finding("unreachable", "its folder is missing")
-    return document or Finding("gone", "the file was deleted")
-
-
-def _compare(citation: Citation, source: Document | Finding, *, attribution: bool) -> Finding:
+def compare(
+    citation: Citation,
+    source: Document | Finding,
+    *,
+    attribution: bool,
+    record: Description | None = None,
+) -> Finding:
     if isinstance(source, Finding):
         return source
     if source.find(citation):
-        for name in (
-            ("title", "author", "published") if attribution and citation.kind == "page" else ()
-        ):
-            claimed, actual = getattr(citation, name), getattr(source, name)
-            if claimed and claimed != actual:
-                return Finding(
-                    "changed", f"the page has “{actual}”, not “{claimed}”, as its {name}"
-                )
-        return Finding("stands")
+        is_doubted = attribution and citation.kind == "page"
+        fault = _misattributed(citation, source, record) if is_doubted else ""
+        return Finding("changed", fault) if fault else Finding("stands")
     if moved := source.locate(citation.text):
         return Finding("changed", f"those words are now under “{moved[0].place or source.title}”")
     sentences = source.sentences()

@@ -9,7 +9,7 @@ from tools.evidence.ledger import Ledger
 from tools.evidence.overview import OUTLINE_LINES, asks_about_the_whole, gist, outline
 from tools.evidence.periods import without_period
 from tools.evidence.presentation import inert, joined, listing, show
-from tools.evidence.recall import present, recall, show_writing
+from tools.evidence.recall import present, present_papers, recall, show_writing
 from tools.evidence.selection import (
     LONG_CHARS,
     PLAIN_CHARS,
@@ -40,9 +40,13 @@ def first_message(
     library, query = ledger.library, with_thread(question, earlier)
     ledger.pkb.embed_in_background(wait=CATCH_UP_SECONDS)
     parts = [f"<question>\n{question}\n</question>"]
+    found = [paper for paper in ledger.documents() if paper.reference and paper not in given]
     if earlier:
         parts += [f"This follows up the question: {inert(earlier.thread)}"]
         parts += [_earlier(ledger, earlier)]
+    if found:  # the user asked for papers, so code has searched for them
+        papers = present_papers(ledger, query, found[::-1], PLAIN_CHARS)
+        parts += ["From a search of scholarly papers:", papers]
     if given:
         parts += ["The user attached this.", _given(ledger, query, given)]
         stored = recall(ledger, query, fresh=fresh, chars=PLAIN_CHARS // 2, but=given)
@@ -53,11 +57,11 @@ def first_message(
             stored = _at_a_glance(ledger, whole)
         else:
             dated = _dated(ledger, question)
-            chars = PLAIN_CHARS if dated else 0
-            stored = joined(dated, recall(ledger, query, fresh=fresh, chars=chars))
+            chars = PLAIN_CHARS if dated or found else 0
+            stored = joined(dated, recall(ledger, query, fresh=fresh, chars=chars, but=found))
     if stored:
         parts += ["From the knowledge base:", stored]
-    elif not given:
+    elif not (given or found):
         parts += ["The knowledge base was searched, and has nothing on this."]
     if library.scope:
         parts += ["The user has confined this question to some documents: there is no web."]

@@ -96,10 +96,10 @@ def _signposts(sentence: Sentence, previous: Sentence | None) -> Iterator[str]:
         yield from [f"In the list after {_quoted(now.lead_in)}"] * (follows != now.lead_in)
 
 
-def listing(title: str, entries: Iterable[tuple[str, str]]) -> str:
-    """Addresses or ids, each with a note."""
+def listing(title: str, entries: Iterable[tuple[str, str]], chars: int = 120) -> str:
+    """Addresses or ids, each with a note of up to `chars`."""
     lines = [
-        f"- {inert(name)}" + ("" if note in ("", name) else f" ({inert(one_line(note)[:120])})")
+        f"- {inert(name)}" + ("" if note in ("", name) else f" ({inert(one_line(note)[:chars])})")
         for name, note in entries
     ]
     return "\n".join([title, *lines]) if lines else ""

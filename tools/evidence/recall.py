@@ -9,7 +9,15 @@ from tools.evidence.ledger import Ledger
 from tools.evidence.library import Library
 from tools.evidence.presentation import heading, inert, joined, show
 from tools.evidence.ranking import Ranked
-from tools.evidence.selection import ANSWERS, PLAIN_CHARS, allowance, is_related, select
+from tools.evidence.selection import (
+    ANSWERS,
+    PLAIN_CHARS,
+    RELATED,
+    allowance,
+    each_source_first,
+    is_related,
+    select,
+)
 from tools.evidence.windows import Window, in_reading_order
 
 MORE = 3  # times the usual evidence
@@ -76,6 +84,22 @@ def present(
     if selection.more:
         parts.append("(Weaker matches are left out: pkb_search with more=true.)")
     return joined(*parts)
+
+
+def present_papers(ledger: Ledger, query: str, papers: Sequence[Document], chars: int) -> str:
+    """The best passage of each paper that bears on the query, then the next best of any.
+
+    A finding is weighed against others, so this has more room than a plain question does.
+    """
+    ranked = ledger.library.rank(query, (), also=papers)
+    ledger.pkb.embed_in_background()
+    text = ""
+    if is_related(ranked):
+        related = {item.window.document for item in ranked if item.match >= RELATED}
+        ranked = each_source_first([item for item in ranked if item.window.document in related])
+        text = present(ledger, ranked, chars * 2, from_pkb=False)
+    unshown = [heading(paper).removeprefix("## ") for paper in papers if heading(paper) not in text]
+    return joined(text, "\n- ".join(["Also read:", *unshown]) if unshown else "")
 
 
 def show_writing(ledger: Ledger, writing: Document, chars: int) -> str:

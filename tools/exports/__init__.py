@@ -1,4 +1,4 @@
-"""A report as a file to pass on (Markdown, HTML or JSON), and the way back from that file."""
+"""A report as a file to pass on (Markdown, HTML, JSON or its references), and the way back."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from pkb.content import printable
 from pkb.errors import UsageError
 from pkb.intro import intro_parts
 from pkb.report import Report
-from tools.exports import record
+from tools.exports import record, references
 from tools.exports.files import write_keeping_old
 from tools.exports.sharing import Shared, excerpt_of, without_paths
 
@@ -19,8 +19,11 @@ _MODULES = {"md": "markdown", "html": "html", "json": "json"}
 
 def format_of(path: Path) -> str:
     format = path.suffix.lower().removeprefix(".")
-    if format not in _MODULES:
-        raise UsageError(f"Cannot tell the format of {path.name}: use .md, .html or .json.")
+    if format not in _MODULES | references.BY_SUFFIX:
+        raise UsageError(
+            f"Cannot tell the format of {path.name}: use .md, .html or .json, "
+            "or for references, .bib or .ris."
+        )
     return format
 
 
@@ -39,6 +42,8 @@ def save(report: Report, path: Path, snapshot: Callable[[str], str | None]) -> s
 
 def render(report: Report, format: str, snapshot: Callable[[str], str | None]) -> str:
     """The report as a file. `snapshot` gives the stored text that a hash names, if there is one."""
+    if format in references.BY_SUFFIX:
+        return references.write(without_paths(report).citations, references.BY_SUFFIX[format])
     excerpts = [excerpt_of(citation, snapshot) for citation in report.citations]
     module = import_module(f"{__name__}.{_MODULES[format]}")
     text: str = module.write(Shared(without_paths(report), excerpts))

@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
-from http.cookiejar import CookieJar, DefaultCookiePolicy
-from urllib.parse import quote
 from weakref import WeakValueDictionary
 
 import httpx2
@@ -16,12 +14,12 @@ from pkb.content import Content
 from pkb.errors import Unreadable
 from pkb.readers import read_bytes
 from pkb.readers.formats import PDF
-from pkb.settings import mend_proxy_variables
 from pkb.threads import in_thread
 from tools.web.errors import FetchFailed
 from tools.web.guard import Guard
+from tools.web.http import SILENCE_SECONDS, body_of, new_client, retry_after
 from tools.web.memory import WebMemory
-from tools.web.robots import AGENT, Robots
+from tools.web.robots import Robots
 from tools.web.urls import canonical, is_local
 from tools.web.walls import forwarding_address, wall
 
@@ -29,12 +27,8 @@ MAX_BYTES = 50_000_000  # after decompression
 MAX_ROBOTS_BYTES = 512_000  # the rest is ignored, as RFC 9309 allows
 MAX_REDIRECTS = 10
 MAX_PER_HOST = 4
-CONNECT_SECONDS = 5.0
-SILENCE_SECONDS = 15.0
 TOTAL_SECONDS = 30.0  # robots.txt, every redirect and the body
 READING_SECONDS = 60.0  # turning the bytes into text
-
-_ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.5"
 
 
 @dataclass(frozen=True)
@@ -50,11 +44,16 @@ class Fetcher:
     """Fetches pages concurrently, on one event loop."""
 
     def __init__(
-        self, allow_hosts: Collection[str], contact: str = "", memory: WebMemory | None = None
+        self,
+        allow_hosts: Collection[str],
+        contact: str = "",
+        memory: WebMemory | None = None,
+        mirrors: Collection[str] = (),
     ) -> None:
+        """`mirrors` are base addresses that the user has set, and which may be private."""
         self._memory = memory or WebMemory()
-        self._contact = quote(contact, safe="@:/+~?=&")
-        self._guard = Guard(allow_hosts)
+        self._contact = contact
+        self._guard = Guard(allow_hosts, mirrors)
         self._robots = Robots(self._memory)
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._clients: dict[bool, httpx2.AsyncClient] = {}  # by whether they are for local hosts
@@ -126,11 +125,12 @@ class Fetcher:
                         "in QUOTH_CONTACT"
                     )
                 if status not in (200, 203):  # a 202 is how some firewalls serve their challenge
-                    raise FetchFailed(f"the site answered {status}", gone=status in (404, 410))
+                    gone, pause = status in (404, 410), retry_after(response)
+                    raise FetchFailed(f"the site answered {status}", gone, pause)
                 too_large = FetchFailed(f"it is larger than {MAX_BYTES / 1e6:g} MB")
                 if int(response.headers.get("Content-Length", 0)) > MAX_BYTES:
                     raise too_large
-                data = await _body(response, MAX_BYTES + 1)
+                data = await body_of(response, MAX_BYTES + 1)
                 if len(data) > MAX_BYTES:
                     raise too_large
             onward = forwarding_address(data, _header(response, "Content-Type"))
@@ -148,7 +148,7 @@ class Fetcher:
                     if response.next_request:
                         url = response.next_request.url
                     elif response.is_success:
-                        data = await _body(response, MAX_ROBOTS_BYTES)
+                        data = await body_of(response, MAX_ROBOTS_BYTES)
                         return data.decode("utf-8-sig", "replace")
                     elif response.is_server_error:
                         raise FetchFailed(
@@ -171,7 +171,7 @@ class Fetcher:
         """One guarded request, its body still unread. Nothing is sent by any other way."""
         local = is_local(str(url))
         if local not in self._clients:
-            self._clients[local] = _new_client(self._memory, self._contact, direct=local)
+            self._clients[local] = new_client(self._memory, self._contact, direct=local)
         client = self._clients[local]
         async with self._slot(url.host, clock):
             watcher = await self._guard.admit(url)
@@ -193,33 +193,6 @@ class Fetcher:
         async with slots:
             clock.reschedule(now() + left)
             yield
-
-
-def _new_client(memory: WebMemory, contact: str, *, direct: bool) -> httpx2.AsyncClient:
-    mend_proxy_variables()
-    about = "; ".join(filter(None, ["a research assistant, fetching for one person", contact]))
-    try:
-        return httpx2.AsyncClient(
-            headers={"User-Agent": f"{AGENT}/0.2 ({about})", "Accept": _ACCEPT},
-            http2=True,
-            trust_env=not direct,
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
-            timeout=httpx2.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS, pool=None),
-            verify=memory.certificates(),
-        )
-    except (ValueError, OSError, httpx2.InvalidURL) as error:
-        raise FetchFailed("a proxy variable or SSL_CERT_FILE is set wrongly") from error
-
-
-async def _body(response: httpx2.Response, limit: int) -> bytes:
-    """The first `limit` bytes. httpx2 inflates a megabyte at a time, so a bomb stops here too."""
-    data = bytearray()
-    async with aclosing(response.aiter_bytes()) as chunks:
-        async for chunk in chunks:
-            data += chunk[: limit - len(data)]
-            if len(data) == limit:
-                break
-    return bytes(data)
 
 
 def _header(response: httpx2.Response, name: str) -> str:

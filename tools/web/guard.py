@@ -9,7 +9,7 @@ import httpx2
 
 from pkb.threads import in_thread
 from tools.web.errors import FetchFailed
-from tools.web.urls import DEFAULT_PORTS, is_public, looks_public
+from tools.web.urls import DEFAULT_PORTS, canonical, is_public, looks_public
 
 LOOKUP_SECONDS = 4.0
 
@@ -17,7 +17,8 @@ Watcher = Callable[[str, dict[str, Any]], Awaitable[None]]
 
 
 class Guard:
-    def __init__(self, allow_hosts: Collection[str]) -> None:
+    def __init__(self, allow_hosts: Collection[str], mirrors: Collection[str] = ()) -> None:
+        self._mirrors = tuple(canonical(base).rstrip("/") + "/" for base in mirrors)
         self._allowed = {entry.strip().lower() for entry in allow_hosts}
 
     async def admit(self, url: httpx2.URL) -> Watcher:
@@ -35,6 +36,7 @@ class Guard:
             raise FetchFailed("it is not a valid address")
         written = f"[{host}]" if ":" in host else host
         listed = bool(self._allowed & {host, written, f"{written}:{port}"})
+        listed = listed or canonical(str(url)).startswith(self._mirrors)
         refusal = FetchFailed(
             f"it is a private address; to allow it, add {written}:{port} to QUOTH_ALLOW_HOSTS"
         )

@@ -10,9 +10,9 @@ from protego import Protego
 
 from pkb.threads import in_thread
 from tools.web.errors import FetchFailed
+from tools.web.http import AGENT
 from tools.web.memory import WebMemory
 
-AGENT = "Quoth"
 FRESH_SECONDS = 24 * 3600.0
 MAX_SITES = 128
 

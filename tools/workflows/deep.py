@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -11,6 +12,7 @@ from pkb.reports import StoredReport
 from pkb.threads import in_thread
 from tools.checks.acceptance import masked
 from tools.checks.draft import without_ids
+from tools.checks.privacy import clear_for_sending
 from tools.evidence.catalogue import describe
 from tools.evidence.presentation import inert, joined, show
 from tools.evidence.reading import surroundings
@@ -19,6 +21,8 @@ from tools.model import attempt
 from tools.run.events import PartEnded, PlanMade
 from tools.run.outcome import Failed, Outcome, Planned, Reported, message_of
 from tools.run.run import Run
+from tools.run.searching import search_papers
+from tools.web.errors import SearchUnavailable
 from tools.workflows.keyless import salvage
 from tools.workflows.roles import DEEP_PLANNER, DEEP_RESEARCHER, DEEP_WRITER
 
@@ -26,6 +30,8 @@ AT_ONCE = 4
 MAX_GAPS = 4
 AROUND_CHARS = 300  # on each side of a quotation, for the writer
 RESEARCH_SHARE = 0.8  # of the budget; the writer must be left something
+
+_LEFT_OPEN = " (Left open by earlier research on: "
 
 
 @dataclass(frozen=True)
@@ -60,10 +66,7 @@ async def research_in_depth(
     parts = await _side_by_side(run, "Part", goals, given, earlier)
 
     gaps = [(part, gap) for part in parts for gap in part.open_questions]
-    goals = [
-        f"{without_ids(gap)} (Left open by earlier research on: {part.run.goal})"
-        for part, gap in gaps
-    ]
+    goals = [f"{without_ids(gap)}{_LEFT_OPEN}{part.run.goal})" for part, gap in gaps]
     chasers = await _side_by_side(run, "Gap", goals[:MAX_GAPS], given, None)
     closed = [
         gap
@@ -102,6 +105,10 @@ async def _side_by_side(
         run = Run(whole.job, goal, f"{name} {number}", keeps_intro=False)
         first = cache(lambda: run.first_message(given, earlier))
         async with slots:
+            if whole.job.request.papers and not whole.job.request.offline:
+                with suppress(SearchUnavailable, ValueError):  # a gap, or a query that is private
+                    await clear_for_sending(run, goal)
+                    await search_papers(run, goal.partition(_LEFT_OPEN)[0])
             share = RESEARCH_SHARE / min(len(goals), AT_ONCE)
             outcome = await attempt(
                 run, DEEP_RESEARCHER, lambda: joined(first(), run.transcript()), share

@@ -5,10 +5,11 @@ import tempfile
 from collections.abc import Awaitable, Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pkb import PKB, QuothError
 from pkb.errors import UsageError
+from pkb.papers.reference import Reference
 from pkb.paths import short_path
 from pkb.settings import env_files, read_settings
 from pkb.threads import in_thread
@@ -22,8 +23,12 @@ from tools.run.request import Request
 from tools.run.run import Run
 from tools.web.errors import SearchUnavailable
 from tools.web.memory import WebMemory
-from tools.web.search import load_provider, search
+from tools.web.search import load_provider, provider_names, search
 
+if TYPE_CHECKING:
+    from tools.web.service import Service
+
+WELL_KNOWN_PAPER = Reference(doi="10.1038/171737a0")  # Watson and Crick
 ONE_REQUEST = Limits(steps=1, dollars=0.01, seconds=30)
 
 
@@ -46,13 +51,42 @@ async def examine(db: str | Path | None, *, offline: bool, model: str | None) ->
             "search": lambda: _search(offline),
             "model": lambda: _model(scratch, model),
         }
-        results = []
-        for name, check in checks.items():
-            try:
-                results.append(Check(name, True, await check()))
-            except QuothError as error:
-                results.append(Check(name, False, str(error)))
-        return results
+        results = [await _checked(name, check()) for name, check in checks.items()]
+    services = (_checked(name, check) for name, check in ({} if offline else _services()).items())
+    return results + await asyncio.gather(*services)
+
+
+async def _checked(name: str, check: Awaitable[str]) -> Check:
+    try:
+        return Check(name, True, await check)
+    except QuothError as error:
+        return Check(name, False, str(error))
+
+
+def _services() -> dict[str, Awaitable[str]]:
+    """One small request to each, which says nothing of the user."""
+    from tools.web.papers.services import Services
+    from tools.web.search.tavily import Tavily
+
+    async def answers(service: "Service", request: Awaitable[object]) -> str:
+        try:
+            await request
+        except SearchUnavailable as error:
+            raise QuothError(f"{error}. Research goes on without it.") from error
+        keyed = f", with {service.key_setting}" if service.key_setting in settings else ""
+        return f"{service.name} answered{keyed}."
+
+    settings, memory = read_settings(), WebMemory()
+    each, tavily = Services(settings, memory), Tavily(settings, memory)
+    checks: dict[str, Awaitable[str]] = {
+        "openalex": answers(each.openalex, each.openalex.search(["encyclopedia"], 1)),
+        "crossref": answers(each.crossref, each.crossref.look_up(WELL_KNOWN_PAPER)),
+        "arxiv": answers(each.arxiv, each.arxiv.search(["electron"], 1)),
+        "europepmc": answers(each.europepmc, each.europepmc.search(["malaria"], 1)),
+    }
+    if tavily.key_setting in settings:
+        checks["tavily"] = answers(tavily, tavily.links("encyclopedia"))
+    return checks
 
 
 def _database(path: str | Path | None) -> str:
@@ -90,7 +124,9 @@ async def _search(offline: bool) -> str:
     settings = read_settings()
     searxng = settings.get("QUOTH_SEARXNG_URL")
     try:
-        hits = await search(load_provider(settings, WebMemory()), "encyclopedia")
+        hits = await search(
+            load_provider(settings, WebMemory(), provider_names(settings)[-1]), "encyclopedia"
+        )
     except SearchUnavailable as error:
         advice = "Check" if searxng else "Check the network, wait a few minutes, or set"
         raise QuothError(f"Unavailable: {error}. {advice} QUOTH_SEARXNG_URL.") from error

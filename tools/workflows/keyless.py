@@ -28,6 +28,7 @@ from tools.run.browsing import PAGE_HOURS
 from tools.run.outcome import Failed, Outcome, Reported
 from tools.run.providers import EXTRACTIVE
 from tools.run.run import Run
+from tools.run.searching import search_web
 from tools.web.errors import SearchUnavailable
 
 BULLETS = 5
@@ -76,7 +77,11 @@ async def research_keylessly(
     personal = is_about_the_user(run.goal)
     ranked = await best((), given)  # what the user attached comes first, if it answers at all
     pages: list[Document] = []
-    if best_match(ranked) < ANSWERS and (about_now or personal) and not request.fresh:
+    if request.papers:  # they have been searched for, and stand in for the web
+        pages = [paper for paper in run.ledger.documents() if paper.reference]
+        ranked = await best(quotable_kinds(fresh=request.fresh), [*given, *pages])
+        ranked = [item for item in ranked if _suits_papers(item.window.document, given)]
+    elif best_match(ranked) < ANSWERS and (about_now or personal) and not request.fresh:
         own = await best(quotable_kinds(fresh=True), given, _ABOUT_NOW.sub("", query))
         if best_match(own) >= (ANSWERS if personal else SETTLES):
             ranked = own
@@ -84,13 +89,13 @@ async def research_keylessly(
                 run.warn(
                     "Your own files answer this, so the web was not searched. --fresh searches it."
                 )
-    if best_match(ranked) < ANSWERS:
+    if best_match(ranked) < ANSWERS and not request.papers:
         kinds = quotable_kinds(fresh=request.fresh or about_now)
         ranked = await best(kinds, given)
         if not request.offline and (best_match(ranked) < SETTLES or about_now):
             sent = run.goal if earlier and earlier.private else query
             try:
-                pages = list((await run.search_web(sent, fresh=about_now)).pages.values())
+                pages = list((await search_web(run, sent, fresh=about_now)).pages.values())
             except SearchUnavailable:
                 kinds = QUOTABLE  # an old copy, with its date, beats nothing
             ranked = await best(kinds, [*given, *pages])
@@ -130,8 +135,12 @@ async def salvage(run: Run, outcome: Outcome) -> Outcome:
     return Reported(replace(report, gaps=(outcome.message, *run.warnings)))
 
 
+def _suits_papers(document: Document, given: Sequence[Document]) -> bool:
+    return document.kind != "page" or document.reference is not None or document in given
+
+
 def _best_quotations(ranked: Sequence[Ranked], floor: float) -> list[list[Sentence]]:
-    ranked = [item for item in ranked if not item.window.text.endswith(("?", "？"))]
+    ranked = [item for item in ranked if _states_something(item.window)]
     made, best = Draft(), best_match(ranked)
     if best < floor:
         return []
@@ -143,6 +152,13 @@ def _best_quotations(ranked: Sequence[Ranked], floor: float) -> list[list[Senten
             made.add(made_whole(item.window.sentences()[0]))
             sources.add(document)
     return made.quotations[: max(BULLETS, len(sources))]
+
+
+def _states_something(window: Window) -> bool:
+    """A question does not, and nor does a paper's title or an entry of its reference list."""
+    document = window.document
+    is_title = window.text == document.title or window.locator.role == "references"
+    return not (window.text.endswith(("?", "？")) or (document.reference and is_title))
 
 
 def _latest_first(quotations: list[list[Sentence]]) -> list[list[Sentence]]:

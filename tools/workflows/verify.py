@@ -1,5 +1,6 @@
 """Verifying stored and exported reports, and saying plainly what could not be checked."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,14 +9,17 @@ from pkb.errors import UsageError
 from pkb.report import Report
 from pkb.reports import StoredReport
 from tools import exports
+from tools.checks.live import check_live
+from tools.checks.retractions import check_retractions
 from tools.checks.verify import (
     SOUND,
     Finding,
     check_intro,
-    check_live,
     check_quotation,
     compare_with_original,
 )
+from tools.exports.attribution import short_name
+from tools.exports.references import BY_SUFFIX
 from tools.run.budget import count
 from tools.run.job import Job
 from tools.run.providers import EXTRACTIVE
@@ -31,6 +35,7 @@ class Verification:
     unbacked: list[str]  # what the intro states that its quotations do not give
     altered: list[str] | None  # the parts that differ from the original; None with none to compare
     live: list[Finding] | None = None
+    unasked: tuple[str, ...] = ()  # the papers whose retraction a live check could not ask about
 
     @property
     def ok(self) -> bool:
@@ -46,7 +51,7 @@ class Verification:
             for stored, live in pairs
             if stored.verdict == "self-consistent" and live.verdict != "stands"
         ]
-        found = []
+        found = list(self.unasked)
         if unseen:
             advice = "" if self.live else "; --live checks those from the web"
             quotations = count(len(unseen), "quotation")
@@ -68,6 +73,8 @@ def verify_stored(pkb: PKB, stored: StoredReport) -> Verification:
 def verify_file(pkb: PKB, name: str) -> Verification:
     path = Path(name)
     format = exports.format_of(path)
+    if format in BY_SUFFIX:
+        raise UsageError(f"{path.name} holds references, and no quotations to verify.")
     try:
         report, excerpts = exports.parse(path.read_bytes().decode(), format)
     except OSError as error:
@@ -83,20 +90,38 @@ def verify_file(pkb: PKB, name: str) -> Verification:
     for index, (citation, excerpt) in enumerate(zip(report.citations, excerpts, strict=True)):
         finding = check_quotation(pkb, citation, "".join(excerpt), report.question)
         findings.append(finding if finding.verdict == "failed" else failures.get(index, finding))
+    report = replace(report, citations=tuple(map(pkb.citations.up_to_date, report.citations)))
     return Verification(name, report, None, findings, check_intro(report), altered)
 
 
 async def with_live_findings(pkb: PKB, checked: list[Verification]) -> list[Verification]:
-    """A stored report whose quotations no longer stand is marked, and no longer replayed."""
+    """A stored report is marked, and no longer replayed, if a quotation is gone or is retracted."""
     citations = [citation for each in checked for citation in each.report.citations]
     # What the PKB has not vouched for may misstate its source.
     doubted = any(finding.verdict != "verified" for each in checked for finding in each.findings)
     async with Job(Request(model=EXTRACTIVE), pkb) as job:
-        findings = iter(await check_live(job, citations, attribution=doubted))
-    done = [replace(each, live=[next(findings) for _ in each.report.citations]) for each in checked]
+        records = await check_retractions(job, citations)
+        findings = iter(await check_live(job, citations, records, attribution=doubted))
+    done = [
+        replace(
+            each,
+            live=[next(findings) for _ in each.report.citations],
+            unasked=_unasked(each.report, records.unasked),
+        )
+        for each in checked
+    ]
     for each in done:
         verdicts = {finding.verdict for finding in each.live or ()}
-        outdated = bool(verdicts & {"changed", "gone"})
+        outdated = bool(verdicts & {"changed", "gone", "retracted"})
         if each.stored_id and (outdated or "unreachable" not in verdicts):
             pkb.reports.mark(each.stored_id, outdated=outdated)
     return done
+
+
+def _unasked(report: Report, reasons: Mapping[str, str]) -> tuple[str, ...]:
+    papers = {c.reference.doi: short_name(c) for c in report.citations if c.reference}
+    return tuple(
+        f"{name} was not checked for a retraction ({reasons[doi]})"
+        for doi, name in papers.items()
+        if doi in reasons
+    )

@@ -14,6 +14,7 @@ import trafilatura  # noqa: E402
 from pkb.content import Content, one_line  # noqa: E402
 from pkb.readers import tree  # noqa: E402
 from pkb.readers.html import article, caveats, metadata  # noqa: E402
+from pkb.readers.limits import ARTICLE_CHARS  # noqa: E402
 from pkb.readers.tree import css  # noqa: E402
 
 _SITE_FURNITURE = ("aside", "footer", "form", "iframe", "nav", "script")
@@ -24,6 +25,7 @@ def read(source: str, url: str = "") -> Content:
     assert isinstance(page, lxml.html.HtmlElement)
     author = trafilatura.extract_metadata(page, url or None, extensive=False).author
     published = metadata.published(page, url)
+    paper = metadata.paper(page)
     css.apply(page)
     tree.spell_out(page)
     titles = metadata.Titles(page, url)
@@ -39,7 +41,10 @@ def read(source: str, url: str = "") -> Content:
             for block in blocks
         )
     links = _links(page)
-    return Content(titles.best(blocks), blocks, one_line(author or ""), published, links=links)
+    content = Content(titles.best(blocks), blocks, one_line(author or ""), published, links=links)
+    if paper and sum(len(b.text) for b in blocks if not b.locator.role) < ARTICLE_CHARS:
+        paper = paper.but(extent="abstract")
+    return paper.over(content) if paper else content
 
 
 def _links(page: tree.Element) -> tuple[tuple[str, str], ...]:

@@ -1,11 +1,14 @@
-"""What a page says of itself: its title and its date."""
+"""What a page says of itself: its title, its date, and whether it is a paper."""
 
 import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from pkb.content import Block, one_line
-from pkb.papers.description import letters
+from pkb.papers.description import Description, letters
+from pkb.papers.names import parse_name
+from pkb.papers.reference import Reference
+from pkb.papers.text import partial_date, retraction_in, year_of
 from pkb.readers.dates import iso_date
 from pkb.readers.tree import Element, text_of
 
@@ -55,6 +58,33 @@ class Titles:
 def published(page: Element, url: str) -> str:
     """The day on which a page says it was published. trafilatura would take any date in it."""
     return next(filter(None, map(iso_date, _stated_dates(page, url))), "")
+
+
+def paper(page: Element) -> Description | None:
+    """What a journal's page tells Google Scholar of its article, if the page is one."""
+
+    def stated(name: str) -> str:
+        return _meta(page, f"citation_{name}")
+
+    authors = tuple(map(parse_name, page.xpath("//meta[@name='citation_author']/@content")))
+    if not (stated("title") and authors):
+        return None
+    date = partial_date(stated("publication_date") or stated("date") or stated("online_date"))
+    journal, conference = stated("journal_title"), stated("conference_title")
+    is_preprint = stated("arxiv_id") or journal.lower().endswith("rxiv")
+    reference = Reference(
+        authors=authors,
+        year=year_of(date),
+        venue=journal or conference,
+        doi=stated("doi"),
+        arxiv_id=stated("arxiv_id"),
+        retraction=retraction_in(stated("title")),
+        type="preprint" if is_preprint else "conference" if conference else "article",
+        volume=stated("volume"),
+        issue=stated("issue"),
+        pages=f"{stated('firstpage')}-{stated('lastpage')}",
+    )
+    return Description(stated("title"), reference, date)
 
 
 def _meta(page: Element, name: str) -> str:

@@ -8,6 +8,10 @@ from lxml import etree
 
 from pkb.content import Content, one_line
 from pkb.errors import Unreadable
+from pkb.papers.description import Description
+from pkb.papers.names import Name, parse_name
+from pkb.papers.reference import UNDATED_RETRACTION, Reference
+from pkb.papers.text import partial_date, retraction_in, year_of
 from pkb.readers import tree
 from pkb.readers.archive import parse_xml
 from pkb.readers.dates import iso_date
@@ -69,14 +73,35 @@ def read(source: str) -> Content:
     page = tree.parse(markup)
     blocks = tree.blocks(page)
     keywords = (word for group in about for word in group.iterfind("{*}kwd"))
-    return Content(
+    content = Content(
         title,
         blocks,
-        ", ".join(filter(None, _authors(about))),
-        next(filter(None, map(_day, article.iterfind("{*}front//{*}pub-date"))), ""),
         links=tree.links(page),
         properties={"keywords": words} if (words := list(map(_line, keywords))) else {},
     )
+    return _description(article, about, title).over(content)
+
+
+def _description(article: Element, about: list[Element], title: str) -> Description:
+    def stated(path: str) -> str:
+        return _line(article.find(f"{{*}}front/{{*}}article-meta/{{*}}{path}"))
+
+    dates = article.findall("{*}front//{*}pub-date")
+    years = (partial_date(date.findtext("{*}year", "")) for date in dates)
+    published = next(filter(None, [*map(_day, dates), *years]), "")
+    is_retracted = any(link.get("related-article-type") == "retraction-forward" for link in about)
+    reference = Reference(
+        authors=tuple(_authors(about)),
+        year=year_of(published),
+        venue=_line(article.find("{*}front/{*}journal-meta//{*}journal-title")),
+        doi=stated("article-id[@pub-id-type='doi']"),
+        retraction=UNDATED_RETRACTION if is_retracted else retraction_in(title),
+        type="preprint" if article.get("article-type") == "preprint" else "article",
+        volume=stated("volume"),
+        issue=stated("issue"),
+        pages=f"{stated('fpage') or stated('elocation-id')}-{stated('lpage')}",
+    )
+    return Description(title, reference, published)
 
 
 def _name(element: Element | None) -> str:
@@ -91,12 +116,18 @@ def _line(element: Element | None) -> str:
     return tree.text_of(root)
 
 
-def _authors(about: list[Element]) -> Iterator[str]:
+def _authors(about: list[Element]) -> Iterator[Name]:
     for group in about:
         for author in group.iterfind("{*}contrib[@contrib-type='author']"):
-            names = (author.find(f".//{{*}}{part}") for part in ("given-names", "surname"))
-            whole = next(author.iter("{*}string-name", "{*}collab"), None)
-            yield one_line(" ".join(map(_line, names))) or _line(whole)
+            parts = (
+                author.find(f".//{{*}}{part}") for part in ("surname", "given-names", "suffix")
+            )
+            if (team := author.find("{*}collab")) is not None:  # its members may be listed in it
+                yield Name(one_line(team.text or "") or _line(team))
+            elif any(name := Name(*map(_line, parts))):
+                yield name
+            else:
+                yield parse_name(_line(author.find(".//{*}string-name")))
 
 
 def _day(date: Element) -> str:

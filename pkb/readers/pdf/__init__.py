@@ -13,7 +13,7 @@ from pkb.cancelling import checkpoint
 from pkb.content import Content
 from pkb.errors import Unreadable
 from pkb.readers.ocr import UnreadPages
-from pkb.readers.pdf import furniture, scans
+from pkb.readers.pdf import furniture, paper, scans
 from pkb.readers.pdf.document import Document
 from pkb.readers.pdf.layout import Layout
 from pkb.readers.pdf.page import Bookmark, Page
@@ -29,7 +29,7 @@ _SCAN = 0.6
 def read(data: bytes, recognised: Mapping[int, str] = {}) -> Content:
     """The content of a PDF. `recognised` has what `ocr.recognise` made of pages with no text."""
     with closing(Document(data)) as document:
-        title, author = document.metadata("Title"), document.metadata("Author")
+        stated = {key: document.metadata(key) for key in ("Title", "Author", *paper.DOI_KEYS)}
         outline = document.outline()
         pages = []
         for number in range(1, document.length + 1):
@@ -37,10 +37,12 @@ def read(data: bytes, recognised: Mapping[int, str] = {}) -> Content:
             page = document.page(number)
             pages.append(_with_ocr(page, recognised[number]) if number in recognised else page)
     content = content_of(pages, outline)
-    if not title or _NO_TITLE.search(title):
-        title = content.title
-    # No date: a PDF records when it was exported, not when it was published.
-    return replace(content, title=title, author=author)
+    is_titled = stated["Title"] and not _NO_TITLE.search(stated["Title"])
+    content = replace(content, title=stated["Title"] if is_titled else content.title)
+    # No date but a paper's: a PDF records when it was exported, not when it was published.
+    if described := paper.description_of(pages[0], content, stated):
+        return described.over(content)
+    return replace(content, author=stated["Author"])
 
 
 def content_of(pages: Sequence[Page], outline: Sequence[Bookmark] = ()) -> Content:

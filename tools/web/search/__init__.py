@@ -29,15 +29,20 @@ class SearchProvider(Protocol):
         """Addresses and titles, best first. Raises only SearchUnavailable."""
 
 
-def provider_name(settings: Mapping[str, str]) -> str:
-    """What its results are cached under."""
+def provider_names(settings: Mapping[str, str]) -> list[str]:
+    """The engines to ask, each only if the one before it fails. Results are cached by name."""
     url = settings.get("QUOTH_SEARXNG_URL")
-    return f"searxng {canonical(url)}" if url else "ddgs"
+    keyless = f"searxng {canonical(url)}" if url else "ddgs"
+    return ["tavily", keyless] if settings.get("TAVILY_API_KEY") else [keyless]
 
 
-def load_provider(settings: Mapping[str, str], memory: WebMemory) -> SearchProvider:
-    """Slow the first time, since it imports the provider's libraries."""
+def load_provider(settings: Mapping[str, str], memory: WebMemory, name: str = "") -> SearchProvider:
+    """By default the first. Slow the first time, since it imports the provider's libraries."""
     mend_proxy_variables()
+    if (name or provider_names(settings)[0]) == "tavily":
+        from tools.web.search.tavily import Tavily
+
+        return Tavily(settings, memory)
     if url := settings.get("QUOTH_SEARXNG_URL"):
         from tools.web.search.searxng import Searxng
 

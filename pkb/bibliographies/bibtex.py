@@ -1,0 +1,234 @@
+"""BibTeX and BibLaTeX files."""
+
+import logging
+import plistlib
+import re
+from base64 import b64decode
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from bibtexparser.entrypoint import parse_string
+from bibtexparser.middlewares.names import (
+    parse_single_name_into_parts,
+    split_multiple_persons_names,
+)
+from pylatexenc import latex2text, latexwalker  # type: ignore[import-untyped]
+
+from pkb.bibliographies.attachments import files_named
+from pkb.bibliographies.items import Bibliography, Item, id_for
+from pkb.cancelling import checkpoint
+from pkb.content import one_line
+from pkb.papers.description import Description
+from pkb.papers.identifiers import arxiv_id_in, identifier
+from pkb.papers.names import Name
+from pkb.papers.reference import Reference, Type
+from pkb.papers.text import partial_date, retraction_in, year_of
+
+logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # we report what it skips
+
+Fields = dict[str, str]
+
+_TYPES: dict[str, Type] = {
+    "article": "article",
+    **dict.fromkeys(["inproceedings", "conference"], "conference"),
+    **dict.fromkeys(["incollection", "inbook"], "chapter"),
+    **dict.fromkeys(["book", "collection", "proceedings", "mvbook"], "book"),
+    **dict.fromkeys(["phdthesis", "mastersthesis", "thesis"], "thesis"),
+    **dict.fromkeys(["techreport", "report"], "report"),
+}
+_START = re.compile(r"^[ \t]*@[ \t]*(\w+)\s*[{(]\s*([^\s,={}]*(?=\s*[,\n]))?", re.MULTILINE)
+_FIELD = re.compile(
+    r"""(?:^|(?<=[,}"\d]))[ \t]*\b([a-zA-Z][\w-]*)\s*=\s*(?=[{"\w])""", re.MULTILINE
+)
+_PIECE = re.compile(r'\\.|[{}"#=]', re.DOTALL)
+_SYMBOLS = {
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textbackslash": "\\",
+    "textasciitilde": "~",
+    "textasciicircum": "^",
+    "textless": "<",
+    "textgreater": ">",
+    "textbar": "|",
+    **{name: name for name in ("TeX", "LaTeX", "BibTeX")},
+}
+
+
+def read(text: str, folder: Path) -> Bibliography:
+    found, strings = Bibliography(), Fields()
+    entries: list[tuple[str, str, Fields, str]] = []
+    for line, source in _blocks(text):
+        checkpoint()
+        parsed = parse_string(source, parse_stack=[])
+        for string in parsed.strings:
+            strings[string.key.lower()] = _value(string.value, strings)
+        sound = [e for e in parsed.entries if not any(_runs_on(field.value) for field in e.fields)]
+        for entry in sound:
+            written = {field.key.lower(): field.value for field in entry.fields}
+            fields = {name: _value(value, strings) for name, value in written.items()}
+            entries.append((entry.entry_type.lower(), entry.key, fields, ""))
+        start = None if sound else _START.match(source)
+        if start and start[1].lower() not in ("comment", "preamble", "string"):
+            fault = f"the entry on line {line} is broken (a comma or a brace may be missing)"
+            fields = {name: _value(value, strings) for name, value in _salvaged(source)}
+            entries.append((start[1].lower(), start[2] or "", fields, fault))
+    by_key = {key.lower(): fields for _, key, fields, _ in entries}
+    for number, (kind, key, fields, fault) in enumerate(entries, 1):
+        if parent := by_key.get(fields.get("crossref", "?").lower()):
+            shared = {
+                name: parent[name] for name in parent.keys() - {"doi", "file", "title", "url"}
+            }
+            fields = {"booktitle": parent.get("title", "")} | shared | fields
+        description = _description(kind, key, fields)
+        tags = re.split(r"[,;]", _text(f"{fields.get('keywords', '')},{fields.get('groups', '')}"))
+        item = Item(
+            id_for(description) or f"entry {number}",
+            description,
+            tuple(filter(None, map(_text, re.split(r"\n\s*\n", fields.get("abstract", ""))))),
+            files_named(_files(fields), folder),
+            tuple(filter(None, map(str.strip, tags))),
+        )
+        found.add(item, fault)
+    return found
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Each entry with its line number. Parsed apart, a broken one cannot swallow the next."""
+    text = re.sub(r"(?m)^[ \t]*%.*", "", text)
+    starts = [0, *(start.start() for start in _START.finditer(text)), len(text)]
+    line = 1
+    for start, end in pairwise(starts):
+        yield line, text[start:end]
+        line += text.count("\n", start, end)
+
+
+def _runs_on(value: str) -> bool:
+    """Whether a value has swallowed the next field, as it does where a comma is missing."""
+    return "=" in value and any(not depth and piece[0] == "=" for piece, depth in _pieces(value))
+
+
+def _pieces(value: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Each character of syntax, with the number of braces and quotes that are open after it."""
+    braces, is_quoted = 0, False
+    for piece in _PIECE.finditer(value):
+        braces += {"{": 1, "}": -1}.get(piece[0], 0)
+        is_quoted ^= piece[0] == '"' and not braces
+        yield piece, braces + is_quoted
+
+
+def _salvaged(source: str) -> Iterator[tuple[str, str]]:
+    """The fields of an entry that does not parse: each runs up to where the next begins."""
+    pieces = _FIELD.split(source)
+    for name, value in reversed(list(zip(pieces[1::2], pieces[2::2], strict=True))):
+        depth = 0
+        for piece, depth in _pieces(value):
+            if depth < 0 or (not depth and piece[0] in '}"'):
+                value = value[: piece.end() - (depth < 0)]
+                break
+        yield (
+            name.lower(),
+            value.strip().rstrip(",") + ("}" * depth if value.startswith("{") else ""),
+        )
+
+
+def _value(written: str, strings: Mapping[str, str]) -> str:
+    """Without its enclosure, and with the abbreviations that "#" joins spelled out."""
+    parts, start = [], 0
+    for piece, depth in _pieces(written) if "#" in written else ():
+        if piece[0] == "#" and not depth:
+            parts.append(written[start : piece.start()])
+            start = piece.end()
+    return "".join(
+        part[1:-1]
+        if part[:1] + part[-1:] in ("{}", '""')
+        else strings.get(part.lower(), part.strip('"'))
+        for part in map(str.strip, [*parts, written[start:]])
+    )
+
+
+def _description(kind: str, key: str, fields: Fields) -> Description:
+    def first(*names: str) -> str:
+        return next(filter(None, (_text(fields.get(name, "")) for name in names)), "")
+
+    def verbatim(name: str) -> str:
+        return re.sub(r"\\(?=[_%&#~$])|\\url|[{}]", "", fields.get(name, "")).strip()
+
+    title = ": ".join(filter(None, [first("title"), first("subtitle")]))
+    published = partial_date(first("date") or f"{first('year')}-{first('month')}")
+    venue, linked = first("journaltitle", "journal", "booktitle"), identifier(verbatim("url"))
+    archive = first("archiveprefix", "eprinttype").lower() or "arxiv"
+    arxiv_id = arxiv_id_in(f"{archive}:{verbatim('eprint')} {venue} {verbatim('url')}")
+    is_preprint = re.match(r"(?i)(?:ar|bior|medr)xiv|corr$", venue) or (
+        arxiv_id and kind in ("misc", "online", "unpublished", "article") and not venue
+    )
+    reference = Reference(
+        authors=_names(fields.get("author", "")),
+        year=year_of(published),
+        venue="" if arxiv_id and is_preprint else venue,
+        doi=verbatim("doi") or (linked.doi if linked else ""),
+        arxiv_id=arxiv_id,
+        retraction=retraction_in(title) or retraction_in(first("note")),
+        citation_key=key,
+        type="preprint" if is_preprint else _TYPES.get(kind, ""),
+        editors=_names(fields.get("editor", "")),
+        volume=first("volume"),
+        issue=first("number", "issue"),
+        pages=first("pages"),
+        publisher=first("publisher", "school", "institution", "organization"),
+        url=verbatim("url") or verbatim("howpublished"),
+    )
+    return Description(title, reference, published)
+
+
+def _names(written: str) -> tuple[Name, ...]:
+    """They are split before they are decoded, since braces mark the name of an organisation."""
+    names = []
+    for each in split_multiple_persons_names(one_line(written)):
+        parts = parse_single_name_into_parts(each, strict=False)
+        pieces = (parts.von + parts.last, parts.first, parts.jr)
+        names.append(Name(*(_text(" ".join(piece)) for piece in pieces)))
+    return tuple(names)
+
+
+def _text(latex: str) -> str:
+    if not re.search(r"[\\$~`]|''|--", latex):
+        return one_line(re.sub(r"[{}]", "", latex))
+    latex = re.sub(r"\\vphantom\{\\[{}]\}", "", latex)
+    # People leave these unescaped, and LaTeX would take them for a comment or for mathematics.
+    loose = r"%&#" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else r"%&#$"
+    latex = re.sub(rf"(?<!\\)[{loose}]", r"\\\g<0>", latex)
+    try:
+        return one_line(_decoder().latex_to_text(latex))
+    except (latexwalker.LatexWalkerError, LookupError, AttributeError, TypeError, RecursionError):
+        return one_line(re.sub(r"[{}]", "", latex))
+
+
+@cache
+def _decoder() -> latex2text.LatexNodes2Text:
+    known = latex2text.get_default_latex_context_db()
+    symbols = [latex2text.MacroTextSpec(name, text) for name, text in _SYMBOLS.items()]
+    symbols += [
+        latex2text.MacroTextSpec(name, discard=False) for name in ("mbox", "texttt", "textsf")
+    ]
+    known.add_context_category("bibliography", macros=symbols, prepend=True)
+    return latex2text.LatexNodes2Text(known)
+
+
+def _files(fields: Fields) -> Iterator[str]:
+    """Zotero, JabRef and Mendeley write "name:path:type", with ";" between files."""
+    for name, value in fields.items():
+        if name.startswith("bdsk-file"):  # BibDesk's
+            with suppress(ValueError, LookupError, TypeError):
+                yield str(plistlib.loads(b64decode(value), fmt=plistlib.FMT_BINARY)["relativePath"])
+        elif name in ("file", "pdf", "local-url"):
+            value = re.sub(r"\s*\n\s*", " ", value).replace(r"$\backslash$", "\\")
+            value = re.sub(r"\{\\[^a-zA-Z]\{?\w?\}?\}", lambda accent: _text(accent[0]), value)
+            for each in re.split(r"(?<!\\);", value):
+                parts = re.split(
+                    r"(?<!\\):(?![\\/])|(?<![\\])(?<!\b[A-Za-z])(?<!file):(?!//)", each
+                )
+                path = ":".join(parts[1:-1]) if len(parts) > 2 else each.strip(":")
+                yield re.sub(r"\\([\\:;_&%#$])", r"\1", path)

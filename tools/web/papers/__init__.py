@@ -1,0 +1,1 @@
+"""The scholarly services: one file each, and `Services` to ask them together."""

@@ -5,7 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-VERSIONS = {"hyperresearch": "0.12.0", "basic-memory": "0.24.1", "gpt-researcher": "0.16.1"}
+VERSIONS = {
+    "hyperresearch": "0.12.0",
+    "basic-memory": "0.24.1",
+    "gpt-researcher": "0.16.1",
+    "paper-qa": "2026.8.12",
+}
 PYTHON = ">=3.12"  # two of them need it
 # An installer may run a package's code, so it is told where packages are and nothing else.
 _FOR_INSTALLER = ("PATH", "HOME", "UV_", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")

@@ -29,6 +29,9 @@ from pkb.tables import Tables
 if TYPE_CHECKING:
     from pkb.search.vectors import VectorIndex
 
+FEW_PASSAGES = 40  # so many are embedded in half a second
+NEEDED = 24  # of a search's best by keyword, which it embeds if nothing has yet
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -105,12 +108,15 @@ class PKB:
                 if progress:
                     progress(done, len(pending))
 
-    def embed_in_background(self, wait: float = 0) -> None:
-        """Start on whatever has no vector yet, and wait up to this many seconds for it."""
+    def embed_in_background(self, wait: float = 0, first: Collection[int] = ()) -> None:
+        """Start a thread on whatever has no vector yet, beginning with these documents."""
         if vectors := self.vectors:
+            if wait and len(pending := vectors.pending()) <= FEW_PASSAGES:
+                vectors.fill_now(pending)
+                return
             with self._lock:
                 backfill = self._backfill = self._backfill or Backfill(vectors)
-            backfill.nudge(wait)
+            backfill.nudge(first)
 
     def search(
         self,
@@ -152,7 +158,9 @@ class PKB:
     ) -> list[Hit]:
         depth = max(CANDIDATES, limit * 2)
         while True:
-            found = find_passages(self.db, self.vectors, query, depth=depth, kinds=kinds, ids=ids)
+            found = find_passages(
+                self.db, self.vectors, query, depth=depth, kinds=kinds, ids=ids, needed=NEEDED
+            )
             best = {passage.document_id: passage for passage in reversed(found)}
             if len(best) >= limit or len(found) < depth:
                 break

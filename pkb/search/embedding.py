@@ -1,8 +1,10 @@
 """Text as vectors, from a small model that runs on this machine."""
 
 import logging
+import math
 import os
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -83,12 +85,14 @@ class Embedder:
         tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
         self.multilingual = self._tokenizer.get_vocab_size() > MULTILINGUAL_VOCABULARY
+        self.last_query = -math.inf  # when someone was last waiting for it
         self._embed = lru_cache(2048)(self._compute)  # a run ranks many sentences more than once
 
     def knows(self, language: str) -> bool:
         return self.multilingual or language == "en"
 
     def embed_query(self, query: str) -> Vectors:
+        self.last_query = time.monotonic()
         return self._embed(self.profile.query_prefix + query)
 
     def nearness(self, cosines: Vectors) -> Vectors:

@@ -43,18 +43,28 @@ def find_passages(
     tag: str | None = None,
     since: str | None = None,
     ids: Collection[int] | None = None,
+    but: Collection[int] = (),
+    needed: int = 0,
 ) -> list[Passage]:
-    """The best passages, the best first, out of about `depth` by keyword and as many by meaning."""
+    """The best passages, the best first, out of about `depth` by keyword and as many by meaning.
+
+    The first `needed` by keyword are embedded now, if indexing has yet to come to them.
+    """
     query = one_line(query)
     forms = (keywords(query, code)[: QUERY_TERMS * 4] for code in Documents(db).stemmers())
     wanted = list(dict.fromkeys(term for form in forms for term in form))
     if not wanted:
         return []
     condition, values = matching(kinds, tag, since, ids)
+    if but:
+        condition += " AND documents.id NOT IN (SELECT value FROM json_each(?))"
+        values.append(json.dumps(list(but)))
     bm25 = _by_keyword(db, wanted, depth, condition, values)
     cosines = {}
     if vectors and vectors.embedder.knows(language(query)):
-        cosines = vectors.cosines(vectors.embedder.embed_query(query), bm25, condition, values)
+        meaning = vectors.embedder.embed_query(query)
+        vectors.fill_now(list(bm25)[:needed])
+        cosines = vectors.cosines(meaning, bm25, condition, values)
 
     scores = _fuse(bm25, cosines, depth)
     rows = db.rows(

@@ -2,18 +2,26 @@
 
 import json
 import threading
+from collections import deque
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pkb.database import Database
 from pkb.documents import Documents
+from pkb.errors import QuothError
 from pkb.search.embedding import Embedder, Vectors
 
 SHORTLIST = 400  # chosen by sign bits, which fit in memory, then scored exactly
 LOAD_ROWS = 50_000
 BATCH = 8
+
+_PENDING = (
+    "NOT EXISTS (SELECT 1 FROM vectors WHERE passage_id = p.id AND model = ?) "
+    "AND (? OR (SELECT language FROM documents WHERE id = document_id) = 'en')"
+)
 
 
 class VectorIndex:
@@ -26,26 +34,28 @@ class VectorIndex:
         self._ids: NDArray[np.int64] = np.empty(0, np.int64)
         self._signs: NDArray[np.uint64] = np.empty((0, 0), np.uint64)  # one row a 64-bit word
 
-    def pending(self) -> list[int]:
-        """The passages that still lack a vector, the newest first."""
+    def pending(self, first: Collection[int] = ()) -> list[int]:
+        """The passages that still lack a vector: those of these documents, then the newest."""
+        order = "document_id IN (SELECT value FROM json_each(?)) DESC, " if first else ""
         return self._db.column(
-            "SELECT p.id FROM passages p WHERE NOT EXISTS "
-            "(SELECT 1 FROM vectors WHERE passage_id = p.id AND model = ?) "
-            "AND (? OR (SELECT language FROM documents WHERE id = document_id) = 'en') "
-            "ORDER BY p.id DESC",
+            f"SELECT id FROM passages p WHERE {_PENDING} ORDER BY {order}id DESC",
             self.embedder.name,
             self.embedder.multilingual,
+            *([json.dumps(list(first))] if first else []),
         )
 
     def fill(self, passage_ids: list[int]) -> Iterator[int]:
-        """Embed these passages, yielding a running count. Stopping loses nothing that is done."""
+        """Embed those that need it, yielding a running count. Stopping loses nothing."""
         documents, document = Documents(self._db), None
         for first in range(0, len(passage_ids), BATCH):
             batch = passage_ids[first : first + BATCH]
             texts = {}
             for id, document_id, start, end in self._db.rows(
-                "SELECT * FROM passages WHERE id IN (SELECT value FROM json_each(?))",
+                f"SELECT * FROM passages p WHERE id IN (SELECT value FROM json_each(?)) "
+                f"AND {_PENDING}",
                 json.dumps(batch),
+                self.embedder.name,
+                self.embedder.multilingual,
             ):
                 if document is None or document.id != document_id:
                     document = documents.get(document_id)
@@ -54,6 +64,11 @@ class VectorIndex:
             if texts:
                 self.store(list(texts), self.embedder.embed(list(texts.values())))
             yield first + len(batch)
+
+    def fill_now(self, passage_ids: list[int]) -> None:
+        """For someone who is waiting, and would rather go without than fail."""
+        with suppress(QuothError):
+            deque(self.fill(passage_ids), 0)
 
     def store(self, passage_ids: list[int], vectors: Vectors) -> None:
         with self._db.transaction():

@@ -16,7 +16,7 @@ SHORT_CHARS = 12_000  # a document up to this long goes whole
 COLUMN_CHARS = 4000  # at most, for each column
 OPENING_CHARS = 1500  # which say what the document is, whose it is and of when
 # Columns share passages, and a longer document hides its answers among more that look like them.
-GROWTH = 29  # times the square root of the length times the columns
+GROWTH = 31  # times the square root of the length times the columns
 EMBEDDED = 64  # windows of a document, for all its columns together
 EXAMPLES, EXAMPLE_CHARS = 4, 400
 QUOTED_FROM = 4  # windows, with no model

@@ -139,8 +139,9 @@ class Library:
         but: Collection[Document],
     ) -> list[Window]:
         pkb, skipped = self.pkb, {document.id for document in but}
-        passages = find_passages(pkb.db, pkb.vectors, query, kinds=kinds, since=since, ids=ids)
-        passages = [passage for passage in passages if passage.document_id not in skipped]
+        passages = find_passages(
+            pkb.db, pkb.vectors, query, kinds=kinds, since=since, ids=ids, but=skipped
+        )
         totals = accumulate(passage.end - passage.start for passage in passages)
         best = passages[: len(list(takewhile(FOUND_CHARS.__ge__, totals)))]
         documents = {id: pkb.documents.get(id) for id in {each.document_id for each in best}}

@@ -156,7 +156,8 @@ class Ranking:
         if not (self._embedder and windows):
             return []
         texts = [f"{_subject(window)}: {window.text}" for window in windows[:embedded]]
-        cosines = self._embedder.embed(texts) @ self._embedder.embed_query(self._query)
+        query = self._embedder.embed_query(self._query)
+        cosines = self._embedder.embed(texts) @ query
         found: list[float] = self._embedder.nearness(cosines).tolist()
         return found + [min(found)] * (len(windows) - len(found))
 

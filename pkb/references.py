@@ -64,7 +64,8 @@ class References:
         return self._db.column(
             "SELECT id FROM document_references JOIN documents ON id = document_id "
             f"WHERE {_SAME_PAPER} AND kind != 'note' AND snapshot IS NOT NULL "
-            "ORDER BY extent != 'full', extent, (kind = 'file') != (extent = 'full'), preprint, id",
+            "ORDER BY extent != 'full', extent, (kind = 'file') != (extent = 'full'), "
+            "preprint, id",
             reference.doi,
             reference.arxiv_id,
         )

@@ -87,7 +87,7 @@ def test_the_models_own_searches_are_of_papers_too_if_the_user_insists(model, li
 
 
 def test_a_deep_run_searches_papers_for_each_part(model, literature, lind, preprint):
-    parts = ["Did sailors eat citrus fruit?", "Does a model predict scurvy?"]
+    parts = ["Did sailors eat citrus fruit?", "Is there a model of scurvy and rations?"]
 
     def script(request):
         if request.tools == ["write_plan"]:

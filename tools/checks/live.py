@@ -29,7 +29,7 @@ async def check_live(
 
     def check(citation: Citation) -> Finding:
         paper = citation.reference and job.pkb.references.up_to_date(citation.reference)
-        record = records.found.get(paper.doi) if paper else None
+        record = records.found.get(paper.identifier) if paper else None
         if paper and (notice := (record and record.reference.retraction) or paper.retraction):
             return Finding("retracted", "" if notice == UNDATED_RETRACTION else f"notice: {notice}")
         return compare(citation, by_source[citation.source], attribution=attribution, record=record)

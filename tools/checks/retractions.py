@@ -1,11 +1,10 @@
 """Asking about the papers that reports cite: are they retracted, and do their abstracts stand?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pkb.document import Document, unstored
 from pkb.papers.description import Description
-from pkb.papers.identifiers import is_arxivs
 from pkb.report import Citation
 from pkb.threads import in_thread
 from tools.run.job import Job
@@ -17,34 +16,36 @@ OWN_PAPER = "it is your own file; `quoth add --lookup` on it allows that"
 
 @dataclass
 class Records:
-    """What Crossref says today, by DOI."""
+    """What Crossref and arXiv say today, by each paper's `identifier`."""
 
     found: dict[str, Description] = field(default_factory=dict)
-    unasked: dict[str, str] = field(default_factory=dict)  # why it has not said
+    unasked: dict[str, str] = field(default_factory=dict)  # why nothing was said
 
 
 async def check_retractions(job: Job, citations: Sequence[Citation]) -> Records:
-    """Ask Crossref about each cited DOI, and mark the stored copies of what is retracted.
+    """Ask about each cited paper, and mark the stored copies of what is retracted or withdrawn.
 
-    The DOI of a file of the user's is sent only if they have had that file looked up.
+    A file of the user's is asked about only if they have had it looked up.
     """
-    records, references = Records(), job.pkb.references
-    cited = [(c, c.reference) for c in citations if c.reference and c.reference.doi]
-    cited = [(citation, paper) for citation, paper in cited if not is_arxivs(paper.doi)]
+    references = job.pkb.references
+    cited = [(c.kind, c.reference) for c in citations if c.reference and c.reference.identifier]
     allowed = {
-        paper.doi: paper
-        for citation, paper in cited
-        if citation.kind == "page" or not references.is_private(paper)
+        p.identifier: p for kind, p in cited if kind == "page" or not references.is_private(p)
     }
-    records.unasked = {paper.doi: OWN_PAPER for _, paper in cited if paper.doi not in allowed}
-    for doi, paper in allowed.items():
-        try:
-            for record in await (await literature_for(job)).services.crossref.look_up(paper):
-                records.found[doi] = record.description
-                retracted = record.description.but(doi=doi).reference
-                await in_thread(references.note_retraction, retracted)
-        except ServiceFailed as error:
-            records.unasked[doi] = str(error)
+    records = Records(
+        unasked={p.identifier: OWN_PAPER for _, p in cited if p.identifier not in allowed}
+    )
+    if not allowed:
+        return records
+    for name, answer in (
+        await (await literature_for(job)).services.records(allowed.values())
+    ).items():
+        if isinstance(answer, ServiceFailed):
+            records.unasked[name] = str(answer)
+        elif name in allowed:
+            records.found[name] = answer.description
+            as_it_is = replace(allowed[name], retraction=answer.reference.retraction)
+            await in_thread(references.note_retraction, as_it_is)
     return records
 
 

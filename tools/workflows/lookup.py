@@ -9,7 +9,6 @@ from pkb import PKB
 from pkb.document import Document
 from pkb.folders import Changes, Progress
 from pkb.papers.description import letters, subject_of
-from pkb.papers.identifiers import is_arxivs
 from pkb.threads import in_thread
 from tools.run.job import Job
 from tools.run.searching import literature_for
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from tools.web.papers.paper import Paper
     from tools.web.papers.services import Services
 
-ARXIV_BATCH = 50
+BATCH = 25  # papers, between which progress is shown
 FIRST_PAGES_CHARS = 6000
 
 
@@ -30,12 +29,15 @@ async def look_up_own(
     pkb, services = job.pkb, (await literature_for(job)).services
     ids = {id for path in paths for id in pkb.documents.files_named(path).values()}
     papers = [d for id in pkb.references.papers() if id in ids and (d := pkb.documents.get(id))]
-    preprints = await _preprints(services, papers)
+    records: dict[str, Paper | ServiceFailed] = {}
     for done, document in enumerate(papers, 1):
-        try:
-            found = await _record_of(services, document, preprints)
-        except ServiceFailed as error:
-            warning = f"it was not looked up: {error}"
+        if done % BATCH == 1:
+            batch = papers[done - 1 : done - 1 + BATCH]
+            records = await services.records(each.reference for each in batch if each.reference)
+        name = document.reference and document.reference.identifier
+        found = records.get(name) if name else await _by_title(services, document)
+        if isinstance(found, ServiceFailed):
+            warning = f"it was not looked up: {found}"
         else:
             warning = await in_thread(_keep, pkb, document, found)
         if warning:
@@ -49,38 +51,17 @@ async def look_up_own(
     changes.unchanged = max(changes.unchanged - len(completed), 0)
 
 
-async def _preprints(
-    services: "Services", papers: Sequence[Document]
-) -> dict[str, "Paper | ServiceFailed"]:
-    """arXiv's records by id, many to a request."""
-    ids = [
-        paper.reference.arxiv_id for paper in papers if paper.reference and paper.reference.arxiv_id
-    ]
-    found: dict[str, Paper | ServiceFailed] = {}
-    for start in range(0, len(ids), ARXIV_BATCH):
-        batch = ids[start : start + ARXIV_BATCH]
-        try:
-            found |= {p.reference.arxiv_id: p for p in await services.arxiv.look_up_all(batch)}
-        except ServiceFailed as error:
-            found |= dict.fromkeys(batch, error)
-    return found
-
-
-async def _record_of(
-    services: "Services", document: Document, preprints: dict[str, "Paper | ServiceFailed"]
-) -> "Paper | None":
-    own = document.reference
-    assert own
-    if own.doi and not is_arxivs(own.doi):
-        return next(iter(await services.crossref.look_up(own)), None)
-    if own.arxiv_id:
-        if isinstance(preprint := preprints.get(own.arxiv_id), ServiceFailed):
-            raise preprint
-        return preprint
-    families = {letters(name.family) for name in own.authors}
-    for paper in await services.crossref.titled(document.title):
+async def _by_title(services: "Services", document: Document) -> "Paper | ServiceFailed | None":
+    """The record with this very title and one of these authors."""
+    authors = document.reference.authors if document.reference else ()
+    try:
+        candidates = await services.crossref.titled(document.title)
+    except ServiceFailed as error:
+        return error
+    families = {letters(name.family) for name in authors}
+    for paper in candidates:
         shares_author = families & {letters(name.family) for name in paper.reference.authors}
-        if _is_alike(paper.title, document.title, 0.95) and (shares_author or not families):
+        if _is_alike(paper.title, document.title, 0.95) and shares_author:
             return paper
     return None
 

@@ -119,9 +119,9 @@ async def with_live_findings(pkb: PKB, checked: list[Verification]) -> list[Veri
 
 
 def _unasked(report: Report, reasons: Mapping[str, str]) -> tuple[str, ...]:
-    papers = {c.reference.doi: short_name(c) for c in report.citations if c.reference}
+    papers = {c.reference.identifier: short_name(c) for c in report.citations if c.reference}
     return tuple(
-        f"{name} was not checked for a retraction ({reasons[doi]})"
-        for doi, name in papers.items()
-        if doi in reasons
+        f"{name} was not checked for a retraction ({reasons[id]})"
+        for id, name in papers.items()
+        if id in reasons
     )

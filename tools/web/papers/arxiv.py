@@ -18,6 +18,8 @@ from tools.web.memory import WebMemory
 from tools.web.papers.paper import Copy, Paper, each_sound
 from tools.web.service import Service
 
+BATCH = 50  # ids to a request
+
 _OWN_HOST = re.compile(r"https?://(?:www\.|export\.)?arxiv\.org(?=/)")
 _WITHDRAWN = re.compile(
     r"(?:^|\. )(?:(?:this|the) \w+ (?:has been|is|was) )?withdrawn(?:[.:,]| by| due| because|$)",
@@ -41,26 +43,28 @@ class Arxiv(Service):
         return await self.ask("/api/query", papers_in, parameters)
 
     async def look_up(self, wanted: Reference) -> list[Paper]:
-        return await self.look_up_all([wanted.arxiv_id]) if wanted.arxiv_id else []
+        return await self.look_up_all([wanted.arxiv_id] if wanted.arxiv_id else [])
 
     async def look_up_all(self, ids: list[str]) -> list[Paper]:
-        parameters = {"id_list": ",".join(ids), "max_results": str(len(ids))}
-        return await self.ask("/api/query", papers_in, parameters)
+        found = []
+        for start in range(0, len(ids), BATCH):
+            batch = ids[start : start + BATCH]
+            parameters = {"id_list": ",".join(batch), "max_results": str(len(batch))}
+            found += await self.ask("/api/query", papers_in, parameters)
+        return found
 
     def with_its_pdf(self, paper: Paper) -> Paper:
         """The paper, with arXiv's PDF among its copies. A mirror serves those too."""
-        id, copies = paper.reference.arxiv_id, []
-        for copy in paper.copies:
-            if not _OWN_HOST.match(copy.url):
-                copies.append(copy)
-            elif copy.format == "pdf":
-                copies.append(self._pdf(_OWN_HOST.sub("", copy.url)))
-        if id and not any(copy.format == "pdf" and id in copy.url for copy in copies):
-            copies.append(self._pdf(f"/pdf/{id}"))
+        own = [copy for copy in paper.copies if _OWN_HOST.match(copy.url)]
+        copies = [copy for copy in paper.copies if copy not in own]
+        if id := paper.reference.arxiv_id:
+            # An address that names its version goes on serving the words that were quoted.
+            versions = (re.search(rf"{re.escape(id)}v\d+", copy.url) for copy in own)
+            root = self.base if self.is_configured else "https://arxiv.org"
+            url = f"{root}/pdf/{next((found[0] for found in versions if found), id)}"
+            is_linked = any(copy.format == "pdf" and id in copy.url for copy in copies)
+            copies += [] if is_linked else [Copy(url, "pdf", preprint=True)]
         return replace(paper, copies=tuple(copies))
-
-    def _pdf(self, path: str) -> Copy:
-        return Copy((self.base if self.is_configured else "https://arxiv.org") + path, "pdf", True)
 
 
 def papers_in(data: bytes) -> list[Paper]:

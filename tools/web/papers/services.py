@@ -75,6 +75,23 @@ class Services:
             await answers.collect([self.crossref.look_up(dois[0])])
         return answers
 
+    async def records(self, papers: Iterable[Reference]) -> dict[str, Paper | ServiceFailed]:
+        """By `identifier`: the record at Crossref or arXiv, or why it could not be had."""
+        wanted = {paper.identifier: paper for paper in papers if paper.identifier}
+        preprints = {name: p.arxiv_id for name, p in wanted.items() if name.startswith("arXiv")}
+        found: dict[str, Paper | ServiceFailed] = {}
+        try:
+            for paper in await self.arxiv.look_up_all(list(preprints.values())):
+                found[f"arXiv:{paper.reference.arxiv_id}"] = paper
+        except ServiceFailed as error:
+            found |= dict.fromkeys(preprints, error)
+        for name, reference in wanted.items():
+            try:
+                found |= {name: paper for paper in await self.crossref.look_up(reference)}
+            except ServiceFailed as error:
+                found[name] = error
+        return found
+
     def with_copies(self, paper: Paper) -> Paper:
         """The paper, with the copies that its ids imply."""
         return self.arxiv.with_its_pdf(self.europepmc.with_its_jats(paper))

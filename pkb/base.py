@@ -94,6 +94,13 @@ class PKB:
                 self._vectors = VectorIndex(self.db, embedder)
             return self._vectors
 
+    def load_model(self) -> None:
+        """Start loading the embedding model on a thread, for a search that is soon to come."""
+        from pkb.search import embedding
+
+        embedding.import_runtime()  # here, since two threads that import only hinder each other
+        threading.Thread(target=lambda: self.vectors).start()
+
     def add(self, *paths: str | Path) -> Changes:
         """Read files and folders, make them searchable, and follow them from now on."""
         changes = self.folders.recognise(self.folders.add(paths))

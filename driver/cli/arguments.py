@@ -16,7 +16,7 @@ COMMANDS = {
     "add": Command("library:add", "read files, folders and URLs into the knowledge base"),
     "sync": Command("library:sync", "follow edits, renames and deletions in what was added"),
     "note": Command("library:note", "write a note"),
-    "search": Command("browse:search", "search the knowledge base"),
+    "search": Command("search:search", "search the knowledge base"),
     "list": Command("browse:list_documents", "list what is stored"),
     "show": Command("browse:show", "show a document, note or report"),
     "forget": Command("library:forget", "remove a document and its quotations for good"),

@@ -1,51 +1,26 @@
-"""The commands that look at what is stored: search, list and show."""
+"""The commands that look at what is stored: list and show."""
 
 from argparse import Namespace
-from dataclasses import asdict
 
 from rich.console import Console
-from rich.text import Text
 
 from driver.cli import DONE
 from driver.cli.arguments import scope_options
 from driver.cli.rendering import NUMBER, print_report
 from driver.cli.table_rendering import print_evidence_table
-from driver.cli.terminal import print_json, remark, say, styled
+from driver.cli.terminal import print_json, remark, say
 from pkb import PKB
 from pkb.clock import day
-from pkb.content import one_line
 from pkb.document import Document, ref_of
 from pkb.errors import UsageError
 from pkb.paths import short_path
 from pkb.reports import StoredReport
 from pkb.search.scope import Scope
-from pkb.search.terms import matches
 from pkb.table import Table
 from tools import exports
 from tools.exports import table as table_exports
 from tools.exports.attribution import byline
 from tools.web.urls import canonical
-
-SNIPPET_CHARS = 220
-
-
-def search(arguments: Namespace) -> int:
-    query = " ".join(arguments.query)
-    pkb = PKB(arguments.db, offline=arguments.offline)
-    hits = pkb.search(query, arguments.limit, kinds=arguments.kind, **scope_options(arguments))
-    if arguments.json:
-        print_json([asdict(hit) for hit in hits])
-        return DONE
-    margin = max((len(hit.id) + 2 for hit in hits), default=0)
-    for hit in hits:
-        say((hit.title, "bold"), (f" · {hit.kind}", "dim"), lead=(hit.id.ljust(margin), NUMBER))
-        if hit.kind in ("file", "page"):
-            say((short_path(hit.source), "dim"), lead=" " * margin, wrap=False)
-        say(_snippet(one_line(hit.text), query), lead=" " * margin)
-        say()
-    if not hits:
-        remark("Nothing in the knowledge base matches.")
-    return DONE
 
 
 def list_documents(arguments: Namespace) -> int:
@@ -138,20 +113,3 @@ def _show_document(pkb: PKB, document: Document, arguments: Namespace) -> None:
     for number, citation in enumerate(citations, 1):
         say()
         say(f"“{citation.text}” ", (f"— {citation.title}", "dim"), lead=(f"[{number}] ", NUMBER))
-
-
-def _snippet(text: str, query: str) -> Text:
-    """The stretch of the text with most matches, highlighted."""
-    spans = list(matches(text, query))
-
-    def variety(start: int) -> int:
-        return len({text[a:b].lower() for a, b in spans if start <= a < start + SNIPPET_CHARS - 40})
-
-    start = max(max((a for a, _ in spans), key=variety, default=0) - 40, 0)
-    start = text.rfind(" ", max(start - 20, 0), start) + 1 or start
-    end = start + SNIPPET_CHARS
-    end = max(text.find(" ", end, end + 20), end)
-    snippet = Text(text)
-    for left, right in spans:
-        snippet.stylize("bold yellow", left, right)
-    return styled("…" if start else "", snippet[start:end], "…" if end < len(text) else "")

@@ -5,8 +5,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from driver.cli.rendering import NUMBER
-from driver.cli.terminal import say, styled
+from driver.cli.terminal import NUMBER, say, styled
 from pkb.report import Citation
 from pkb.table import FIRST_COLUMN, Cell, Table
 from tools.exports.attribution import cited_as, where

@@ -9,6 +9,7 @@ from rich.text import Text
 from pkb.content import printable
 
 MAX_WIDTH = 100
+NUMBER = "cyan"  # the style of ids and markers
 
 Part = str | tuple[str, str]  # text, or text and its style
 

@@ -6,8 +6,11 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +20,7 @@ from numpy.typing import NDArray
 from pkb.settings import mend_proxy_variables
 
 DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"
+TOKENIZER = "tokenizer.json"
 MAX_TOKENS = 256
 HUB_SECONDS = 4
 # English models have about 30,000 word pieces, and multilingual ones about 250,000.
@@ -27,6 +31,8 @@ Vectors = NDArray[np.float32]
 _models: dict[str, "Embedder | None"] = {}
 _not_downloaded: set[str] = set()
 _loading = threading.Lock()
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,6 @@ class Embedder:
 
     def __init__(self, name: str, *, download: bool) -> None:
         """`name` is a Hugging Face repository or a folder, then optionally `#` and a file in it."""
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
         import onnxruntime
         import tokenizers
 
@@ -74,16 +79,17 @@ class Embedder:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(
-            _locate(repository, weights or DEFAULT_WEIGHTS, download),
-            options,
-            providers=["CPUExecutionProvider"],
-        )
+        files = [_locate(repository, f, download) for f in (weights or DEFAULT_WEIGHTS, TOKENIZER)]
+        with ThreadPoolExecutor(1) as beside:  # neither holds the interpreter's lock
+            session = beside.submit(
+                onnxruntime.InferenceSession, files[0], options, providers=["CPUExecutionProvider"]
+            )
+            tokenizer = tokenizers.Tokenizer.from_file(files[1])
+            tokenizer.padding = None
+            tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+        self._session = session.result()
         self._inputs = [given.name for given in self._session.get_inputs()]
-        tokenizer = tokenizers.Tokenizer.from_file(_locate(repository, "tokenizer.json", download))
-        tokenizer.padding = None
-        tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
         self.multilingual = self._tokenizer.get_vocab_size() > MULTILINGUAL_VOCABULARY
         self.last_query = -math.inf  # when someone was last waiting for it
         self._embed = lru_cache(2048)(self._compute)  # a run ranks many sentences more than once
@@ -140,6 +146,11 @@ def load(name: str, *, download: bool) -> Embedder | None:
                     str(error).partition("\n")[0].partition(". ")[0] or type(error).__name__,
                 )
         return _models[name]
+
+
+def import_runtime() -> None:
+    with suppress(ImportError):  # `load` says so
+        import_module("onnxruntime")
 
 
 def _locate(repository: str, file: str, download: bool) -> str:

@@ -10,41 +10,72 @@ KINDS = ("file", "page", "note", "agent-note", "report", "table")
 class Command(NamedTuple):
     handler: str  # "module:function", in this package
     summary: str
+    example: str = ""  # its arguments
 
 
-COMMANDS = {
-    "add": Command("library:add", "read files, folders and URLs into the knowledge base"),
-    "sync": Command("library:sync", "follow edits, renames and deletions in what was added"),
-    "note": Command("library:note", "write a note"),
-    "search": Command("search:search", "search the knowledge base"),
-    "list": Command("browse:list_documents", "list what is stored"),
-    "show": Command("browse:show", "show a document, note or report"),
-    "forget": Command("library:forget", "remove a document and its quotations for good"),
-    "export": Command("library:export", "write notes and reports as a Markdown folder"),
-    "table": Command("table:table", "ask the same questions of every document"),
-    "cite": Command("cite:cite", "write references to papers"),
-    "serve": Command("serve:serve", "open the app in your browser"),
-    "verify": Command("verify:verify", "re-check the quotations of a report"),
-    "task": Command("task:task", "carry out a written brief, step by step"),
-    "mcp": Command("mcp:serve", "serve the research tools to an MCP client"),
-    "stats": Command("stats:stats", "show what is stored, spent and reused"),
-    "doctor": Command("doctor:doctor", "check the set-up, and say how to mend it"),
+GROUPS = {
+    "to research": {
+        "serve": Command("serve:serve", "open the app in your browser"),
+        "table": Command(
+            "table:table",
+            "ask the same questions of every document",
+            '"Sample size" "Result" --with papers/ --out t.csv',
+        ),
+        "task": Command("task:task", "carry out a written brief, step by step", "brief.md"),
+    },
+    "to build your knowledge base": {
+        "add": Command(
+            "library:add", "read files, folders, URLs and papers", "notes/ 10.1000/xyz123 refs.bib"
+        ),
+        "note": Command("library:note", "write a note", 'Wifi "The router is in the hall."'),
+        "sync": Command("library:sync", "follow edits, renames and deletions, and finish indexing"),
+        "forget": Command("library:forget", "remove a document and its quotations for good", "d12"),
+    },
+    "to find what you have": {
+        "search": Command("search:search", "search the knowledge base", '"sleep and light"'),
+        "list": Command("browse:list_documents", "list what is stored", "--kind table"),
+        "show": Command("browse:show", "show a document, report or table", "last --out last.html"),
+    },
+    "to check and share": {
+        "verify": Command(
+            "verify:verify", "re-check the quotations of a report or table", "last --live"
+        ),
+        "cite": Command("cite:cite", "write references to papers", "last > refs.bib"),
+        "export": Command(
+            "library:export", "write notes, reports and tables as a Markdown folder", "vault/"
+        ),
+    },
+    "to set up": {
+        "doctor": Command("doctor:doctor", "check the set-up, and say how to mend it"),
+        "stats": Command("stats:stats", "show what is stored, spent and reused"),
+        "mcp": Command("mcp:serve", "serve the research tools to an MCP client"),
+    },
 }
+COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
+
+
+def _overview() -> str:
+    lines = ["Answer a question from your own files, papers and the web, in real quotations:"]
+    lines += ['  quoth "Does evening light delay sleep?" --out report.html']
+    for purpose, group in GROUPS.items():
+        lines += ["", f"commands {purpose}:"]
+        for name, command in group.items():
+            lines += [f"  {name:<8}{command.summary}", f"{'':<12}{_example(name)}"]
+    return "\n".join(lines)
+
+
+def _example(name: str) -> str:
+    return f"quoth {name} {COMMANDS[name].example}".rstrip()
 
 
 def parser_for(name: str | None) -> argparse.ArgumentParser:
     """The parser of a command, or with None, of a question."""
-    if name:
-        parser = argparse.ArgumentParser(f"quoth {name}", description=COMMANDS[name].summary)
-    else:
-        listing = "\n".join(f"  {each:<8} {command.summary}" for each, command in COMMANDS.items())
-        parser = argparse.ArgumentParser(
-            "quoth",
-            usage='quoth "question" [options]\n       quoth COMMAND [--help]',
-            description="Answer a question from your own files and the web, in real quotations.",
-            epilog=f"commands:\n{listing}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
+    parser = argparse.ArgumentParser(
+        f"quoth {name}" if name else "quoth",
+        usage=None if name else 'quoth "question" [options]\n       quoth COMMAND [--help]',
+        description=f"{COMMANDS[name].summary}:\n  {_example(name)}" if name else _overview(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     add = parser.add_argument
 
     def flag(option: str, help: str) -> None:
@@ -104,7 +135,7 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
             flag("--versions", "show every version of a note")
         case "forget":
             add("id", help="an id such as d12, a path, a URL, a note's title or a folder")
-            flag("--yes", "do not ask, even if reports or notes quote it")
+            flag("--yes", "do not ask, even if reports, tables or notes quote it")
         case "export":
             add("folder", type=Path, metavar="DIR")
         case "verify":
@@ -138,7 +169,7 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
             help="only with this property; may be repeated",
         )
     if name in (None, "show"):
-        add("--out", type=Path, metavar="FILE", help="write it as .md, .html or .json")
+        add("--out", type=Path, metavar="FILE", help="write it as .md, .html, .json, .bib or .ris")
     if name in (None, "table", "task", "doctor", "serve"):
         add("--model", metavar="M", help='the model, or "extractive" for none')
     if name in (None, "table", "task"):

@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import shlex
 import subprocess
 import tomllib
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from driver.cli.arguments import COMMANDS, parser_for
 from eval.fakes.model import Failure, call
 from eval.fakes.scripts import in_turn, quoting
 
@@ -240,3 +242,13 @@ def test_without_onnxruntime_it_installs_searches_by_keyword_and_says_so(process
     without = ("-c", "import sys, driver.cli as c; sys.modules['onnxruntime'] = None; c.main()")
     assert "heron" in process("search", "password", python=without).out
     assert "no build for this platform" in process("doctor", "--offline", python=without).out
+
+
+def test_the_help_has_an_example_of_every_command_and_each_one_parses(quoth):
+    out = quoth("--help").out
+    examples = [
+        shlex.split(line.split(">")[0]) for line in re.findall(r"(?m)^ {12}quoth (.*)", out)
+    ]
+    assert [name for name, *_ in examples] == list(COMMANDS)
+    for name, *arguments in examples:
+        parser_for(name).parse_intermixed_args(arguments)

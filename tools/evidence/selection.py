@@ -10,7 +10,8 @@ from tools.evidence.ranking import Ranked
 from tools.evidence.windows import Window, in_full, in_reading_order, setting_of
 
 # How much evidence to show, in characters as they are sent: about four to a token.
-PLAIN_CHARS = 3000  # where a passage answers, or the sources are web pages
+SETTLED_CHARS = 2200  # where a stored passage answers
+PLAIN_CHARS = 3000  # where the sources are web pages
 UNCLEAR_CHARS = 6000
 LONG_CHARS = 15_000  # from a long document
 HEADING_CHARS = 110
@@ -49,8 +50,9 @@ def allowance(ranked: Sequence[Ranked], is_long: Callable[[Document], bool]) -> 
     sources, match = [item.window.document for item in ranked[:3]], best_match(ranked)
     if any(map(is_long, sources)):
         return UNCLEAR_CHARS if match >= PLAINLY_ANSWERS and ranked[0].by_meaning else LONG_CHARS
-    plain = match >= SETTLES or all(source.kind == "page" for source in sources)
-    return PLAIN_CHARS if plain else UNCLEAR_CHARS
+    if match >= SETTLES:
+        return SETTLED_CHARS
+    return PLAIN_CHARS if all(source.kind == "page" for source in sources) else UNCLEAR_CHARS
 
 
 def select(ranked: Sequence[Ranked], chars: int, was_sent: Callable[[Sentence], bool]) -> Selection:

@@ -60,7 +60,7 @@ class References:
             self._db.rows(sql, reference.doi, reference.arxiv_id, reference.retraction)
 
     def copies(self, reference: Reference) -> list[int]:
-        """The documents that are this paper. The fullest is first: the user's own, if it is whole."""
+        """The documents that are this paper. The fullest is first, and the user's own if whole."""
         return self._db.column(
             "SELECT id FROM document_references JOIN documents ON id = document_id "
             f"WHERE {_SAME_PAPER} AND kind != 'note' AND snapshot IS NOT NULL "

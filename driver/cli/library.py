@@ -116,6 +116,7 @@ def forget(arguments: Namespace) -> int:
 
 _FATES = {
     "report": "a report: it will lose those quotations and its introduction",
+    "table": "a table: it will lose those rows",
     "note": "your note: the copied sentences will be blanked out",
     "agent-note": "the agent's note: it will be removed",
 }

@@ -14,6 +14,7 @@ from eval.fakes.papers import FakePaper
 from eval.fakes.server import respond
 from pkb.search.terms import terms
 
+SPACING = {"arxiv": 3.0, "crossref": 0.2}  # seconds between requests
 TAVILY_KEY = "tvly-loopback"
 FEED = '<feed xmlns="http://www.w3.org/2005/Atom" xmlns:arxiv="http://arxiv.org/schemas/atom">{}</feed>'
 
@@ -43,7 +44,7 @@ class LoopbackLiterature:
         self.refused: list[str] = []  # each request that broke a rule, by its service
         self.faults: dict[str, list[Answer]] = {}
         self.budget = 100  # of OpenAlex's searches
-        self.spacing = {"arxiv": 3.0, "crossref": 0.2}
+        self.spacing = SPACING
         self._search_web = search_web
         self._next: dict[str, float] = {}  # when each service may be asked again
         self._lock = threading.Lock()

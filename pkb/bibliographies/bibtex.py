@@ -6,7 +6,6 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,10 +14,11 @@ from bibtexparser.middlewares.names import (
     parse_single_name_into_parts,
     split_multiple_persons_names,
 )
-from pylatexenc import latex2text, latexwalker  # type: ignore[import-untyped]
+from bibtexparser.model import Field
 
 from pkb.bibliographies.attachments import files_named
 from pkb.bibliographies.items import Bibliography, Item, id_for
+from pkb.bibliographies.latex import text_of
 from pkb.cancelling import checkpoint
 from pkb.content import one_line
 from pkb.papers.description import Description
@@ -44,17 +44,6 @@ _FIELD = re.compile(
     r"""(?:^|(?<=[,}"\d]))[ \t]*\b([a-zA-Z][\w-]*)\s*=\s*(?=[{"\w])""", re.MULTILINE
 )
 _PIECE = re.compile(r'\\.|[{}"#=]', re.DOTALL)
-_SYMBOLS = {
-    "textbraceleft": "{",
-    "textbraceright": "}",
-    "textbackslash": "\\",
-    "textasciitilde": "~",
-    "textasciicircum": "^",
-    "textless": "<",
-    "textgreater": ">",
-    "textbar": "|",
-    **{name: name for name in ("TeX", "LaTeX", "BibTeX")},
-}
 
 
 def read(text: str, folder: Path) -> Bibliography:
@@ -65,7 +54,7 @@ def read(text: str, folder: Path) -> Bibliography:
         parsed = parse_string(source, parse_stack=[])
         for string in parsed.strings:
             strings[string.key.lower()] = _value(string.value, strings)
-        sound = [e for e in parsed.entries if not any(_runs_on(field.value) for field in e.fields)]
+        sound = [e for e in parsed.entries if not any(map(_runs_on, e.fields))]
         for entry in sound:
             written = {field.key.lower(): field.value for field in entry.fields}
             fields = {name: _value(value, strings) for name, value in written.items()}
@@ -83,11 +72,13 @@ def read(text: str, folder: Path) -> Bibliography:
             }
             fields = {"booktitle": parent.get("title", "")} | shared | fields
         description = _description(kind, key, fields)
-        tags = re.split(r"[,;]", _text(f"{fields.get('keywords', '')},{fields.get('groups', '')}"))
+        tags = re.split(
+            r"[,;]", text_of(f"{fields.get('keywords', '')},{fields.get('groups', '')}")
+        )
         item = Item(
             id_for(description) or f"entry {number}",
             description,
-            tuple(filter(None, map(_text, re.split(r"\n\s*\n", fields.get("abstract", ""))))),
+            tuple(filter(None, map(text_of, re.split(r"\n\s*\n", fields.get("abstract", ""))))),
             files_named(_files(fields), folder),
             tuple(filter(None, map(str.strip, tags))),
         )
@@ -105,8 +96,11 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
         line += text.count("\n", start, end)
 
 
-def _runs_on(value: str) -> bool:
-    """Whether a value has swallowed the next field, as it does where a comma is missing."""
+def _runs_on(field: Field) -> bool:
+    """Whether it has silently swallowed its neighbour, as it does where a comma is missing."""
+    value: str = field.value
+    if len(field.key.split()) > 1:
+        return True
     return "=" in value and any(not depth and piece[0] == "=" for piece, depth in _pieces(value))
 
 
@@ -151,7 +145,7 @@ def _value(written: str, strings: Mapping[str, str]) -> str:
 
 def _description(kind: str, key: str, fields: Fields) -> Description:
     def first(*names: str) -> str:
-        return next(filter(None, (_text(fields.get(name, "")) for name in names)), "")
+        return next(filter(None, (text_of(fields.get(name, "")) for name in names)), "")
 
     def verbatim(name: str) -> str:
         return re.sub(r"\\(?=[_%&#~$])|\\url|[{}]", "", fields.get(name, "")).strip()
@@ -189,32 +183,8 @@ def _names(written: str) -> tuple[Name, ...]:
     for each in split_multiple_persons_names(one_line(written)):
         parts = parse_single_name_into_parts(each, strict=False)
         pieces = (parts.von + parts.last, parts.first, parts.jr)
-        names.append(Name(*(_text(" ".join(piece)) for piece in pieces)))
+        names.append(Name(*(text_of(" ".join(piece)) for piece in pieces)))
     return tuple(names)
-
-
-def _text(latex: str) -> str:
-    if not re.search(r"[\\$~`]|''|--", latex):
-        return one_line(re.sub(r"[{}]", "", latex))
-    latex = re.sub(r"\\vphantom\{\\[{}]\}", "", latex)
-    # People leave these unescaped, and LaTeX would take them for a comment or for mathematics.
-    loose = r"%&#" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else r"%&#$"
-    latex = re.sub(rf"(?<!\\)[{loose}]", r"\\\g<0>", latex)
-    try:
-        return one_line(_decoder().latex_to_text(latex))
-    except (latexwalker.LatexWalkerError, LookupError, AttributeError, TypeError, RecursionError):
-        return one_line(re.sub(r"[{}]", "", latex))
-
-
-@cache
-def _decoder() -> latex2text.LatexNodes2Text:
-    known = latex2text.get_default_latex_context_db()
-    symbols = [latex2text.MacroTextSpec(name, text) for name, text in _SYMBOLS.items()]
-    symbols += [
-        latex2text.MacroTextSpec(name, discard=False) for name in ("mbox", "texttt", "textsf")
-    ]
-    known.add_context_category("bibliography", macros=symbols, prepend=True)
-    return latex2text.LatexNodes2Text(known)
 
 
 def _files(fields: Fields) -> Iterator[str]:
@@ -225,7 +195,7 @@ def _files(fields: Fields) -> Iterator[str]:
                 yield str(plistlib.loads(b64decode(value), fmt=plistlib.FMT_BINARY)["relativePath"])
         elif name in ("file", "pdf", "local-url"):
             value = re.sub(r"\s*\n\s*", " ", value).replace(r"$\backslash$", "\\")
-            value = re.sub(r"\{\\[^a-zA-Z]\{?\w?\}?\}", lambda accent: _text(accent[0]), value)
+            value = re.sub(r"\{\\[^a-zA-Z]\{?\w?\}?\}", lambda accent: text_of(accent[0]), value)
             for each in re.split(r"(?<!\\);", value):
                 parts = re.split(
                     r"(?<!\\):(?![\\/])|(?<![\\])(?<!\b[A-Za-z])(?<!file):(?!//)", each

@@ -139,4 +139,5 @@ def _listed(value: Any) -> list[Any]:
 def _text(value: Any) -> str:
     """Crossref gives a list where CSL has one value."""
     value = next(iter(_listed(value)), None)
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     return str(value) if isinstance(value, str | int) else ""

@@ -8,6 +8,7 @@ import rispy
 
 from pkb.bibliographies.attachments import files_named
 from pkb.bibliographies.items import Bibliography, Item, id_for
+from pkb.content import printable
 from pkb.papers.description import Description
 from pkb.papers.identifiers import arxiv_id_in, doi_in, identifier
 from pkb.papers.names import Name, parse_name
@@ -27,7 +28,7 @@ _TYPES: dict[str, Type] = {
 _USED = (
     "A1 A2 AB AN AU BT DA DO ED EP ID IS JA JF JO KW L1 L2 L4 M3 N1 N2 PB PY SP T1 T2 TI UR VL Y1"
 )
-_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9]) {1,3}-(?:[ \t]+(.*)|$)")
+_TAG = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,3}[-–](?:\s+(.*)|$)")
 
 
 def read(text: str, folder: Path) -> Bibliography:
@@ -60,7 +61,7 @@ def _records(text: str) -> Iterator[tuple[int, str, str]]:
     lines: list[str] = []
     start, fault = 0, ""
     for number, line in enumerate([*text.split("\n"), "TY  -"], 1):
-        tag = _TAG.fullmatch(line.rstrip())
+        tag = _TAG.fullmatch(printable(line).rstrip())
         if tag and tag[1] in ("TY", "ER") and lines:
             fault = fault or ("" if tag[1] == "ER" else "has no ER line")
             yield start, "\n".join([*lines, "ER  - "]), fault

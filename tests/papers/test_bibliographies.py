@@ -94,6 +94,7 @@ def test_an_entry_gives_its_metadata_and_key_to_its_pdf(add, quoth, cited, name,
         ("refs.bib", "2011, month", "2011 month"),
         ("refs.bib", "trials}", "trials"),
         ("refs.bib", "pdf},\n}", "pdf},"),
+        ("refs.bib", "  year =", "  stray words\n  year ="),
         ("refs.ris", "ER  -\n\n", ""),
         ("refs.ris", "TY  - JOUR\n", ""),
     ],
@@ -105,6 +106,26 @@ def test_a_broken_entry_is_reported_and_saved(add, cited, pkb, name, old, new):
     assert found.keys() == {"Lind:2011", "byron"} and found["Lind:2011"]["author"] == AUTHORS
     assert found["Lind:2011"]["issued"] == LIND["issued"]
     assert "six days" in pkb.documents[pkb.documents.identify("Lind:2011")].text
+
+
+def test_a_file_that_went_through_a_word_processor_or_a_spreadsheet_reads_the_same(add, cited):
+    add("a.ris", RIS.replace("AU  - Sz", "AU\xa0 – Sz"))
+    add("b.json", json.dumps([BYRON | {"id": "b", "issued": {"date-parts": [[1850.0]]}}]))
+    assert cited()["Lind:2011"]["author"] == AUTHORS
+    assert cited("b")["b"]["issued"] == {"date-parts": [[1850]]}
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        (r"10\textsuperscript{6} cells in H\textsubscript{2}O", "10⁶ cells in H₂O"),
+        ("It took ~5 mg, at $5 to $10 a dose", "It took ~5 mg, at $5 to $10 a dose"),
+        (r"See Fig.~2: $\alpha \leq 5$ in 3--4\%", "See Fig. 2: α≤ 5 in 3–4%"),
+    ],
+)
+def test_an_abstracts_figures_keep_their_meaning(add, pkb, written, text):
+    add("refs.bib", f"@misc{{a, title={{A}}, abstract={{{written}}}}}")
+    assert pkb.documents[pkb.documents.identify("a")].text.replace(" ", "") == text.replace(" ", "")
 
 
 def test_the_sound_entries_of_broken_json_are_kept(add, cited):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from agent import agent
-from eval.fakes.literature import Answer
+from eval.fakes.literature import SPACING, Answer
 from eval.fakes.model import call
 from eval.fakes.papers import FakePaper
 from eval.fakes.scripts import in_turn, report
@@ -33,8 +33,10 @@ def full_texts(literature):
 
 
 def test_a_question_goes_from_search_to_a_bibliography(
-    model, literature, lind, preprint, quoth, tmp_path
+    model, literature, lind, preprint, quoth, tmp_path, monkeypatch
 ):
+    monkeypatch.undo()  # at the services' real limits
+    literature.spacing = SPACING
     literature.add(
         FakePaper(
             "Seawater for scurvy",

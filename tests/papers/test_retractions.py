@@ -65,12 +65,18 @@ def test_a_strangers_copy_checks_out_live_and_learns_of_a_retraction(
     report = agent.run(QUESTION, papers=True, out=(path := tmp_path / "r.md")).report
     assert len({citation.source for citation in report.citations}) == 3
     check = ("verify", path, "--live", "--db", tmp_path / "theirs.db")
-    outcome = quoth(*check)
-    assert outcome.status == 0, outcome.out
+    for _ in range(2):  # the second time, their PKB has the papers too
+        outcome = quoth(*check)
+        assert outcome.status == 0, outcome.out
+    forged = path.with_name("forged.md")
+    forged.write_text(path.read_text().replace("Lind", "Cook"))
+    assert "has “Cook”" in quoth("verify", forged, *check[2:]).out
     literature.papers[-1].abstract = "Citrus fruit rarely cures scurvy."
     lind.retracted_in = ("crossref",)
     outcome = quoth(*check)
-    assert outcome.status == 1 and "retracted" in outcome.out and "{+rarely+}" in outcome.out
+    assert outcome.status == 1 and "retracted" in outcome.out and "{+rarely+}" in outcome.out, (
+        outcome.out
+    )
 
 
 def test_a_forged_author_or_a_hidden_warning_fails_verification(lind, quoth, tmp_path):

@@ -63,7 +63,11 @@ async def abstract_today(job: Job, citations: Sequence[Citation]) -> Document:
         for paper in ranking
         for abstract in [paper.abstract if first.reference.extent == "abstract" else ()]
     ]
-    best = max(copies, key=lambda copy: sum(bool(copy.find(c)) for c in citations), default=None)
+    best = max(
+        copies,
+        key=lambda copy: (sum(bool(copy.find(c)) for c in citations), len(copy.text)),
+        default=None,
+    )
     if best is None or (answers.outages and not all(map(best.find, citations))):
         raise FetchFailed("; ".join(answers.outages) or "no service knows it", not answers.outages)
     return best

@@ -73,11 +73,14 @@ def check_quotation(pkb: PKB, citation: Citation, excerpt: str | None, question:
         return Finding("self-consistent", "this PKB read those words from another source")
     if not any((known.start, known.end) == (citation.start, citation.end) for known in ours):
         return Finding("failed", "it is not whole sentences")
-    if not any(
-        _same(citation, replace(k, source=citation.source, date=citation.date)) for k in ours
-    ):
-        return Finding("failed", "its source's title, author, place or date has been changed")
-    return Finding("verified")
+    if any(_same(citation, replace(k, source=citation.source, date=citation.date)) for k in ours):
+        return Finding("verified")
+    # Two PKBs may have the same text of a paper, and its record from different services.
+    if any((k.reference or citation.reference) and k.locator == citation.locator for k in ours):
+        return Finding(
+            "self-consistent", "this PKB has those words, but describes the paper otherwise"
+        )
+    return Finding("failed", "its source's title, author, place or date has been changed")
 
 
 def _kind_of(source: str) -> str:

@@ -87,7 +87,8 @@ class Services:
             found |= dict.fromkeys(preprints, error)
         for name, reference in wanted.items():
             try:
-                found |= {name: paper for paper in await self.crossref.look_up(reference)}
+                for paper in await self.crossref.look_up(reference):
+                    found[name] = paper
             except ServiceFailed as error:
                 found[name] = error
         return found

@@ -80,6 +80,13 @@ def subject_of(title: str, reference: Reference | None) -> str:
     return (reference and reference.identifier) or letters(title)[:200]
 
 
+def is_title(heading: str, title: str, reference: Reference | None) -> bool:
+    """A paper's record may have its title without the subtitle, or with "RETRACTED" before it."""
+    shorter, longer = sorted([letters(heading), letters(title)], key=len) if reference else ("", "")
+    is_part = len(shorter) * 2 > len(longer) and shorter in longer
+    return heading == title or is_part
+
+
 def letters(text: str) -> str:
     """A title without its case, spaces and punctuation, in which two copies of it differ."""
     return "".join(filter(str.isalnum, text.casefold()))

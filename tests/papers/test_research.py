@@ -141,6 +141,12 @@ def test_a_pdf_of_another_paper_is_not_quoted_under_this_ones_name(lind, in_a_ru
     assert "abstract only" in in_a_run(search())[0].text
 
 
+def test_a_title_that_a_record_gives_otherwise_is_not_shown_as_a_heading(literature, lind, quoth):
+    record = replace(lind, title=f"RETRACTED: {lind.title}").as_openalex("", 1)
+    literature.faults["openalex"] = [Answer(200, {"results": [record]})]
+    assert "— Lind et al. 2011 · Results · RETRACTED" in quoth(QUESTION, "--papers").out
+
+
 def test_a_question_that_names_a_doi_reads_that_paper(literature, lind):
     result = agent.run(f"How many sailors were cured of scurvy in doi:{lind.doi}?", papers=True)
     assert CURED in result.report.bullets and "works" not in literature.paths("openalex")

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from pkb.clock import day
 from pkb.content import Locator, one_line, printable
 from pkb.document import Document, Sentence
+from pkb.papers.description import is_title
 from pkb.papers.reference import Reference
 from tools.evidence.ledger import Ledger
 from tools.evidence.windows import SIGNPOST_CHARS, omits, said
@@ -74,9 +75,10 @@ def about_paper(reference: Reference) -> str:
 def _signposts(sentence: Sentence, previous: Sentence | None) -> Iterator[str]:
     """What has changed since the sentence before. "Revenue doubled." needs its "2023"."""
     now, before = sentence.locator, previous.locator if previous else Locator()
-    title = sentence.document.title
+    title, paper = sentence.document.title, sentence.document.reference
     path, last_path = (
-        at.headings[1:] if at.headings[:1] == (title,) else at.headings for at in (now, before)
+        at.headings[1:] if at.headings and is_title(at.headings[0], title, paper) else at.headings
+        for at in (now, before)
     )
     path = path[:-1] if sentence.kind == "heading" else path
     place, last_place = (replace(at, headings=()).place for at in (now, before))

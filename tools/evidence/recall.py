@@ -12,8 +12,8 @@ from tools.evidence.ranking import Ranked
 from tools.evidence.selection import (
     ANSWERS,
     PLAIN_CHARS,
-    RELATED,
     allowance,
+    best_match,
     each_source_first,
     is_related,
     select,
@@ -21,6 +21,7 @@ from tools.evidence.selection import (
 from tools.evidence.windows import Window, in_reading_order
 
 MORE = 3  # times the usual evidence
+PAPERS_SHARE = 0.5  # of the best paper's match, for another to be shown
 NOTES = 2
 NOTE_CHARS = 600
 LESSON = "agent-note:lesson-"  # how the address of a note on a past task begins
@@ -95,7 +96,8 @@ def present_papers(ledger: Ledger, query: str, papers: Sequence[Document], chars
     ledger.pkb.embed_in_background()
     text = ""
     if is_related(ranked):
-        related = {item.window.document for item in ranked if item.match >= RELATED}
+        floor = best_match(ranked) * PAPERS_SHARE
+        related = {item.window.document for item in ranked if item.match >= floor}
         ranked = each_source_first([item for item in ranked if item.window.document in related])
         text = present(ledger, ranked, chars * 2, from_pkb=False)
     unshown = [heading(paper).removeprefix("## ") for paper in papers if heading(paper) not in text]

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from pkb.content import one_line
 from pkb.document import Document
 from pkb.intro import IntroPart
+from pkb.papers.description import is_title
 from pkb.report import Citation, Report
 
 SEPARATOR = " · "
@@ -76,7 +77,11 @@ def label(citation: Citation, version: int = 3, *, with_place: bool = True) -> s
 def where(citation: Citation) -> list[str]:
     """The headings that the quotation stands under, its table or list, and its page or the like."""
     locator = citation.locator
-    path = [heading for heading in locator.headings if heading != citation.title]
+    path = [
+        heading
+        for heading in locator.headings
+        if not is_title(heading, citation.title, citation.reference)
+    ]
     lead_in = "" if locator.lead_in in citation.text else locator.lead_in
     if locator.page or locator.unit:
         parts = [" › ".join(path), locator.caption, citation.place]

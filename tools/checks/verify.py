@@ -155,17 +155,18 @@ def check_intro(report: Report) -> list[str]:
 
 def _misattributed(citation: Citation, source: Document, record: Description | None) -> str:
     """What the citation says of its page that neither the page nor Crossref bears out."""
-    paper = citation.reference
-    if paper is None:
+    if not (citation.reference or source.reference):
         for name in ("title", "author", "published"):
             claimed, actual = getattr(citation, name), getattr(source, name)
             if claimed and claimed != actual:
                 return f"the page has “{actual}”, not “{claimed}”, as its {name}"
         return ""
     # Services and a paper's own first page seldom spell its title and its authors alike.
-    known = [source.title, source.author, source.text[:OPENING_CHARS]]
+    known = [source.title, source.author, source.source, source.text[:OPENING_CHARS]]
     known += [record.title, *map(str, record.reference.authors)] if record else []
-    for claimed in [citation.title[-60:], *(name.family for name in paper.authors[:1])]:
+    paper = citation.reference
+    names = [name.family for name in paper.authors[:1]] if paper else citation.author.split()
+    for claimed in [citation.title[-60:], *names]:
         if letters(claimed) not in letters(" ".join(known)):
             return f"nothing in the paper or its record has “{claimed}”"
     return ""

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from driver.cli.terminal import Part, print_table, say, styled
+from pkb.document import Document
 from pkb.intro import inlines, intro_parts
 from pkb.paths import short_path
 from pkb.report import Citation, Report
@@ -59,10 +60,10 @@ def print_report(report: Report) -> None:
         say(gap, lead="- ")
 
 
-def warning_part(citation: Citation) -> Part:
-    """Its source's warnings, to follow that source's name."""
-    text = "".join(f" · {warning}" for warning in warnings(citation))
-    return text, "bold red" if is_retracted(citation) else "yellow"
+def warning_part(source: Citation | Document) -> Part:
+    """A paper's warnings, to follow its name."""
+    text = "".join(f" · {warning}" for warning in warnings(source))
+    return text, "bold red" if is_retracted(source) else "yellow"
 
 
 def _print_intro(report: Report) -> None:

@@ -7,6 +7,7 @@ import pytest
 
 from agent import agent
 from eval.fakes.literature import Answer
+from eval.fakes.model import call
 from eval.fakes.papers import FakePaper
 
 QUESTION = "Does citrus fruit cure scurvy?"
@@ -49,6 +50,18 @@ def test_a_later_retraction_is_noticed_and_ends_replay(lind, quoth, tmp_path, fo
     assert outcome.status == 0 and "RETRACTED" in outcome.out
     again = agent.run(QUESTION, papers=True, fresh=False)
     assert again.engine != "replay" and again.report.citations[0].warnings == ["RETRACTED"]
+
+
+def test_a_table_of_a_paper_is_cited_and_learns_of_a_retraction(lind, model, quoth, cited):
+    def script(request):
+        cell = {"column": "Cured", "answer": "11 of 12", "bullets": request.ids("11 of 12")}
+        return call("write_row", cells=[cell])
+
+    model(script)
+    id = quoth("table", "Cured", "--with", lind.doi, "--json").json["id"]
+    assert list(cited(id)) == ["lind2011citrus"] and "RETRACTED" not in quoth("show", id).out
+    lind.retracted_in = ("crossref",)
+    assert quoth("verify", id, "--live").status == 1 and "RETRACTED" in quoth("show", id).out
 
 
 def test_a_retraction_learnt_by_another_search_ends_replay_too(lind):

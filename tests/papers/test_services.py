@@ -4,14 +4,18 @@ import asyncio
 import json
 import os
 import random
+import time
+from email.utils import formatdate
 from pathlib import Path
 
+import httpx2
 import pytest
 
 from agent import agent
 from eval.fakes.literature import FEED, TAVILY_KEY, Answer
 from eval.fakes.papers import FakePaper
 from tools.web.errors import ServiceFailed
+from tools.web.http import retry_after
 from tools.web.memory import WebMemory
 from tools.web.papers import arxiv, crossref, europepmc, openalex
 from tools.web.papers.query import words_of
@@ -52,6 +56,14 @@ def test_a_short_pause_is_waited_out_and_a_long_one_is_remembered(literature, li
         with pytest.raises(ServiceFailed, match=message):
             search()
     assert len(literature.asked) == 3 and not literature.refused
+
+
+def test_a_pause_may_be_given_as_a_date():
+    def seconds(value):
+        return retry_after(httpx2.Response(429, headers={"Retry-After": value}))
+
+    assert 3500 < seconds(formatdate(time.time() + 3600, usegmt=True)) <= 3600
+    assert (seconds(formatdate(0)), seconds("soon"), seconds("-1")) == (0, None, None)
 
 
 def test_keys_go_to_their_own_service_and_are_kept_nowhere(literature, lind, bridge, tmp_path):

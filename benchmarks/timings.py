@@ -14,7 +14,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +23,18 @@ from mcp.client.stdio import stdio_client
 
 from agent import agent
 from benchmarks.data import data_parser, rows
-from benchmarks.measures import QUOTH, embedder, timed
+from benchmarks.measures import QUOTH, at_most, embedder, scratch, timed
 from eval import evaluate_report
 from eval.fakes.model import Failure, ModelRequest, Reply, Stall, call
-from eval.fakes.scripts import report
+from eval.fakes.papers import FakePaper
+from eval.fakes.scripts import report, row
 from eval.fakes.stand_ins import StandIns, stand_ins
 from eval.tables import table
 from pkb import PKB
 from tools import is_grounded
 
 REPEATS = 5
+TEN = [f"d{number}" for number in range(80, 90)]
 Timings = dict[str, float]
 
 
@@ -41,6 +43,8 @@ def script(request: ModelRequest) -> Reply:
     if request.tools == ["write_plan"]:
         steps = [{"role": "researcher", "task": request.prompt.splitlines()[1]}] * 2
         return call("write_plan", steps=steps)
+    if "write_row" in request.tools:
+        return row(request)
     if not request.tools:
         return "Done."
     if request.evidence:
@@ -58,6 +62,11 @@ def median(action: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
+def paper(stage: StandIns, text: str) -> FakePaper:
+    number, literature = len(stage.web.literature.papers), stage.web.literature
+    return literature.add(FakePaper(text, body=text, doi=f"10.1234/{number}", pmcid=f"PMC{number}"))
+
+
 def commands(stage: StandIns, questions: Iterator[str]) -> Timings:
     def quoth(*arguments: str | Path) -> None:
         timed([QUOTH, *arguments], cwd=stage.folder, statuses=(0, 3))
@@ -65,6 +74,7 @@ def commands(stage: StandIns, questions: Iterator[str]) -> Timings:
     numbers, repeated = count(2), PKB().documents[1].text[:80]
     (stage.folder / "brief.md").write_text(next(questions))
     quoth(repeated)
+    ten = [f"--in={name}" for name in TEN]
     actions: dict[str, Callable[[], None]] = {
         "--help": lambda: quoth("--help"),
         "list": lambda: quoth("list"),
@@ -81,6 +91,12 @@ def commands(stage: StandIns, questions: Iterator[str]) -> Timings:
         "task, two steps": lambda: quoth("task", "brief.md", "--yes"),
         "note": lambda: quoth("note", f"Note {next(numbers)}", next(questions)),
         "add URL": lambda: quoth("add", stage.web.add(f"p{next(numbers)}", "A", next(questions))),
+        "a question, --papers": lambda: quoth(paper(stage, next(questions)).title, "--papers"),
+        "add DOI": lambda: quoth("add", paper(stage, next(questions)).doi),
+        "cite": lambda: quoth("cite"),
+        "table, 10 by 3": lambda: quoth("table", *islice(questions, 3), *ten),
+        "table, keyless": lambda: quoth("table", *islice(questions, 3), *ten, "--model=extractive"),
+        "table, a repeat": lambda: quoth("table", "Who?", "When?", "Where?", *ten),
         "verify": lambda: quoth("verify", "last"),
         "verify --live": lambda: quoth("verify", "last", "--live"),
         "export": lambda: quoth("export", "exported"),
@@ -121,9 +137,11 @@ def python_calls(questions: Iterator[str]) -> Timings:
     output = agent.run(next(questions)).final_output or {}
     actions: dict[str, Callable[[], object]] = {
         "PKB()": PKB,
+        "the sync before a question": lambda: pkb.folders.sync(hurried=True),
         "PKB.search": lambda: pkb.search(next(questions)),
         "agent.run": lambda: agent.run(next(questions)),
         "agent.run, keyless": lambda: agent.run(next(questions), model="extractive", offline=True),
+        "agent.table, 10 by 3": lambda: agent.table(islice(questions, 3), in_=TEN),
         "is_grounded": lambda: is_grounded(output["bullets"], output["sources"], ""),
         "evaluate_report": lambda: evaluate_report(output, 0.01),
     }
@@ -140,6 +158,10 @@ async def mcp_tools(stage: StandIns, questions: Iterator[str]) -> Timings:
         "pkb_fetch": lambda: {"id": "d1"},
         "pkb_search": lambda: {"query": next(questions)},
         "web_search": lambda: {"query": page()},
+        "web_search, papers": lambda: {
+            "query": paper(stage, next(questions)).title,
+            "papers": True,
+        },
         "web_fetch": lambda: {"url": stage.web.add(f"f{time.time()}", "A", next(questions))},
         "save_note": lambda: {"note_id": "n", "title": "N", "text": f"{next(questions)} [s1]"},
         "write_report": lambda: {"intro": "So it is said [s1].", "bullets": ["s1", "s2"]},
@@ -153,7 +175,7 @@ async def mcp_tools(stage: StandIns, questions: Iterator[str]) -> Timings:
             times = []
             for _ in range(REPEATS):
                 given, started = arguments(), time.perf_counter()
-                result = await client.call_tool(name, given)
+                result = await client.call_tool(name.partition(",")[0], given)
                 times.append(time.perf_counter() - started)
                 if result.is_error:
                     raise RuntimeError(result.content)
@@ -164,6 +186,17 @@ async def mcp_tools(stage: StandIns, questions: Iterator[str]) -> Timings:
 def peak_megabytes(*arguments: str | Path) -> float:
     process = subprocess.Popen([QUOTH, *arguments], stdout=subprocess.DEVNULL)
     return os.wait4(process.pid, 0)[2].ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def unchanged_sync(size: int) -> float:
+    """The sync before a question, with this many files that have not changed."""
+    with scratch() as folder, PKB(folder / "pkb.db") as pkb:
+        for number in range(size):
+            note = folder / "vault" / str(number // 100) / f"Note {number}.md"
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(f"Note {number}.", encoding="utf-8")
+        assert len(pkb.folders.add([folder / "vault"]).added) == size
+        return median(lambda: pkb.folders.sync(hurried=True))
 
 
 def measure(size: int, sentences: list[str], claims: list[str]) -> Timings:
@@ -198,6 +231,7 @@ def main() -> None:
     columns = [measure(size, sentences, claims) for size in arguments.sizes]
     header = ["seconds, scripted model", *(f"{size:,} documents" for size in arguments.sizes)]
     print(table(header, [[name, *(f"{c[name]:.3f}" for c in columns)] for name in columns[0]]))
+    print("\nSync of 50,000 unchanged files:", *at_most(unchanged_sync(50_000), 0.3, "{:.2f} s"))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,13 @@
 import os
+import re
 
 import pytest
 
 from eval import evaluate_report
+from eval.fakes.literature import Answer
+from eval.fakes.papers import FakePaper
 from eval.fakes.stand_ins import add_sample_pages
+from tests.pkb.readers.test_pdf import lines, pdf
 
 EMPTY = {"has_intro": False, "bullet_count": 0, "source_count": 0, "cost_per_bullet_usd": None}
 
@@ -46,13 +50,29 @@ def test_a_configured_model_is_used_in_place_of_the_stand_ins(process, model, we
     assert len(server.requests) == 5
 
 
-def test_the_live_check_needs_a_model_and_prints_its_three_tables(process, model, web):
+def test_the_live_check_needs_a_model_and_tries_every_feature_and_service(process, model, web):
     assert "needs a model" in process(python=("-m", "eval.live")).err
     add_sample_pages(web)
+    answer = pdf(lines("GPT-3 reaches 86.4% accuracy on LAMBADA in the few-shot setting."))
+    web.literature.add(FakePaper("Few-shot learners", arxiv_id="2005.14165", pdf=answer))
+    web.literature.add(FakePaper("Sport", doi="10.1/a", abstract="Exercise reduces depression."))
+    web.literature.faults["europepmc"] = [Answer(404, "")]
+    web.literature.spacing = {}
     model(objects_to=lambda sentence: "rose" in sentence)
-    outcome = process(python=("-m", "eval.live"))
+    code = (
+        "import eval.live as live, tools.web.papers.arxiv as a; a.Arxiv.spacing = 0; live.check()"
+    )
+    outcome = process(python=("-c", code))
     assert outcome.status == 0
     assert all(part in outcome.out for part in ("run 2", "has_intro", "0.0% of 5", "20.0% of 5"))
+    rows = {
+        cells[1]: cells[2:4]
+        for line in outcome.out.splitlines()
+        if (cells := re.split(r" *\| *", line))[1:]
+    }
+    assert (rows["openalex"][0], rows["europepmc"][0]) == ("ok", "FAIL")
+    assert rows["a long PDF"] == rows["papers, with no model"] == ["answered", "yes"]
+    assert rows["a table of 3 by 2"] == ["answered", "NO"]  # the script gives no figures
 
 
 def test_the_live_check_stops_at_its_cap(process, model, web):

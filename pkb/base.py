@@ -41,6 +41,7 @@ class Hit:
     text: str  # the best passage
     score: float
     kind: Kind
+    warnings: tuple[str, ...] = ()  # of a paper: "RETRACTED", "preprint", "abstract only"
 
 
 class PKB:
@@ -185,4 +186,13 @@ class PKB:
 
 def _hit(document: Document, start: int, end: int, score: float) -> Hit:
     text = document.text[start:end]
-    return Hit(document.ref, document.title, document.source, text, round(score, 4), document.kind)
+    warnings = tuple(document.reference.warnings) if document.reference else ()
+    return Hit(
+        document.ref,
+        document.title,
+        document.source,
+        text,
+        round(score, 4),
+        document.kind,
+        warnings,
+    )

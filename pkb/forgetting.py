@@ -85,6 +85,7 @@ def _folder_named(db: Database, name: str) -> tuple[str | None, list[int]]:
     with suppress(UsageError):  # with the current folder gone, a name can be no path
         folder, files = absolute(name), Documents(db).files_named(name)
         is_file = os.path.isfile(folder) or folder in map(os.path.realpath, files)  # noqa: PTH113
+        is_file = is_file and not db.rows("SELECT 1 FROM bibliographies WHERE path = ?", folder)
         in_a_root = os.path.isdir(folder) and within(folder, Roots(db).paths())  # noqa: PTH112
         is_root = db.rows("SELECT 1 FROM roots WHERE path = ? AND is_folder", folder)
         if name.strip() and not is_file and (files or is_root or (in_a_root and os.sep in name)):

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from driver.cli import DONE
 from driver.cli.arguments import scope_options
-from driver.cli.rendering import NUMBER, print_report
+from driver.cli.rendering import NUMBER, print_report, warning_part
 from driver.cli.table_rendering import print_evidence_table
 from driver.cli.terminal import print_json, remark, say
 from pkb import PKB
@@ -96,13 +96,22 @@ def _show_document(pkb: PKB, document: Document, arguments: Namespace) -> None:
     text = versions[-1].text if versions else document.text
     if arguments.json:
         fields = {name: value for name, value in vars(document).items() if name != "blocks"}
-        fields |= {"id": document.ref, "text": text}
+        reference = document.reference and document.reference.as_dict()
+        fields |= {"id": document.ref, "text": text, "reference": reference}
         print_json(
             fields
             | {"versions": [*map(vars, versions)], "citations": [c.as_dict() for c in citations]}
         )
         return
-    say((document.title, "bold"))
+    say((document.title, "bold"), warning_part(document))
+    if paper := document.reference:
+        say(
+            " · ".join(
+                filter(
+                    None, [document.author, str(paper.year or ""), paper.venue, paper.identifier]
+                )
+            )
+        )
     about = [document.ref, document.kind, short_path(document.source), day(document.changed)]
     say((" · ".join([*about, *(f"#{tag}" for tag in document.tags)]), "dim"), wrap=False)
     for version in versions[:-1] if arguments.versions else ():
@@ -112,4 +121,9 @@ def _show_document(pkb: PKB, document: Document, arguments: Namespace) -> None:
     print(f"\n{text}")  # stored text is already free of control characters, and may be a book
     for number, citation in enumerate(citations, 1):
         say()
-        say(f"“{citation.text}” ", (f"— {citation.title}", "dim"), lead=(f"[{number}] ", NUMBER))
+        say(
+            f"“{citation.text}” ",
+            (f"— {citation.title}", "dim"),
+            warning_part(citation),
+            lead=(f"[{number}] ", NUMBER),
+        )

@@ -16,7 +16,12 @@ SNIPPET_CHARS = 220
 def print_hits(hits: Sequence[Hit], query: str) -> None:
     margin = max((len(hit.id) + 2 for hit in hits), default=0)
     for hit in hits:
-        say((hit.title, "bold"), (f" · {hit.kind}", "dim"), lead=(hit.id.ljust(margin), NUMBER))
+        say(
+            (hit.title, "bold"),
+            (f" · {hit.kind}", "dim"),
+            ("".join(f" · {each}" for each in hit.warnings), "red"),
+            lead=(hit.id.ljust(margin), NUMBER),
+        )
         if hit.kind in ("file", "page"):
             say((short_path(hit.source), "dim"), lead=" " * margin, wrap=False)
         say(_snippet(one_line(hit.text), query), lead=" " * margin)

@@ -210,6 +210,13 @@ def test_a_forgotten_entry_stays_out(add, vault, quoth, cited, pkb):
     assert not cited() and b"Engines weave" not in pkb.path.read_bytes()
 
 
+def test_a_bibliography_is_forgotten_whole_until_it_is_added_again(add, vault, quoth, cited):
+    add("refs.bib", BIB)
+    assert quoth("forget", vault.path / "refs.bib", "--yes").status == 0 and not cited()
+    add("refs.bib", BIB)
+    assert len(cited()) == 2 and "six days" in quoth("show", "Lind:2011").out
+
+
 def test_an_export_still_verifies_after_its_entry_is_edited(add, vault, quoth, tmp_path):
     add("refs.bib", BIB)
     quoth("Do engines weave?", "--offline", "--out", path := tmp_path / "r.md")

@@ -140,3 +140,11 @@ def test_the_doi_of_the_users_own_file_is_checked_only_after_a_lookup(
     quoth("add", path, "--lookup")
     literature.papers = [replace(lind, retracted_in=("crossref",))]
     assert quoth("verify", "--live").status == 1 and "RETRACTED" in quoth("show", "last").out
+
+
+def test_search_and_show_mark_a_retracted_paper(lind, quoth):
+    lind.retracted_in = ("crossref",)
+    quoth("add", lind.doi)
+    assert "RETRACTED" in quoth("search", "scurvy").out and "RETRACTED" in quoth("show", "d1").out
+    assert quoth("search", "scurvy", "--json").json[0]["warnings"] == ["RETRACTED"]
+    assert quoth("show", "d1", "--json").json["reference"]["year"] == 2011

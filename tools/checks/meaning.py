@@ -53,6 +53,7 @@ def _brief(claims: Sequence[Claim]) -> str:
     lines = ["Evidence:"]
     for number, citation in enumerate(cited, 1):
         about = [citation.title, *_setting(citation), citation.author, citation.published]
+        about += citation.warnings
         about.append(urlsplit(citation.source).netloc if citation.kind == "page" else "the user's")
         lines.append(f"E{number} ({inert(', '.join(filter(None, about)))}): {inert(citation.text)}")
     lines.append("\nSentences:")

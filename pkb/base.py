@@ -18,7 +18,7 @@ from pkb.originals import Originals
 from pkb.pages import Pages
 from pkb.references import References
 from pkb.reports import Reports
-from pkb.search.backfill import Backfill
+from pkb.search.backfill import Backfill, start_indexer
 from pkb.search.names import fully_named
 from pkb.search.ranking import CANDIDATES, Passage, find_passages
 from pkb.search.scope import Scope, Several
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from pkb.search.vectors import VectorIndex
 
 FEW_PASSAGES = 40  # so many are embedded in half a second
+WAITED_FOR = 200
 NEEDED = 24  # of a search's best by keyword, which it embeds if nothing has yet
 
 
@@ -116,15 +117,25 @@ class PKB:
                 if progress:
                     progress(done, len(pending))
 
-    def embed_in_background(self, wait: float = 0, first: Collection[int] = ()) -> None:
+    def catch_up(self) -> None:
+        """Embed what was just stored, if that is quick. A question then finds it by meaning."""
+        if (vectors := self.vectors) and len(pending := vectors.pending()) <= FEW_PASSAGES:
+            vectors.fill_now(pending)
+
+    def embed_in_background(self, first: Collection[int] = ()) -> None:
         """Start a thread on whatever has no vector yet, beginning with these documents."""
         if vectors := self.vectors:
-            if wait and len(pending := vectors.pending()) <= FEW_PASSAGES:
-                vectors.fill_now(pending)
-                return
             with self._lock:
                 backfill = self._backfill = self._backfill or Backfill(vectors)
             backfill.nudge(first)
+
+    def embed_or_hand_over(self, progress: Progress | None = None) -> bool:
+        """Embed a little now. Much is left to a process of its own, and then this is True."""
+        if (vectors := self.vectors) and len(vectors.pending()) > WAITED_FOR:
+            start_indexer(self.path)
+            return True
+        self.embed(progress)
+        return False
 
     def search(
         self,

@@ -15,7 +15,8 @@ from pkb.report import Citation
 from pkb.search.terms import language
 from pkb.sentences import sentence_ends
 
-Kind = Literal["file", "page", "note", "agent-note", "report", "question"]  # the last is not stored
+# The last is never stored.
+Kind = Literal["file", "page", "note", "agent-note", "report", "table", "question"]
 
 # What a model wrote is never quoted, so that a summary cannot turn into evidence.
 QUOTABLE: tuple[Kind, ...] = ("file", "page", "note")

@@ -22,6 +22,7 @@ _PART = re.compile(
     re.MULTILINE,
 )
 _INLINE = re.compile(rf"(?<!`)`([^`\n]+)`(?!`)|{MARKER.pattern}")
+_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 # Obsidian's Dataview runs inline code that opens with "=" or "$=", so that stays plain text.
 _QUERY = re.compile(r"\s*\$?=")
 
@@ -84,7 +85,7 @@ def inlines(text: str, quotations: int) -> Iterator[tuple[InlineKind, str]]:
     for match in _INLINE.finditer(text):
         code, number = match.groups()
         is_code = code and code.isprintable() and not _QUERY.match(code)
-        if is_code or number in map(str, range(1, quotations + 1)):
+        if is_code or (number and _NUMBER.fullmatch(number) and int(number) <= quotations):
             yield "text", text[done : match.start()]
             yield ("code", code) if is_code else ("marker", number)
             done = match.end()

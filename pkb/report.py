@@ -14,6 +14,7 @@ MARKER = re.compile(r"(?<!\w)\[(\d+)\]")
 
 # Opens the closing comment of an exported report.
 EXPORT_MARK = "<!-- quoth "
+CSV_MARK = "Quoth note"  # heads the last column of an exported table
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pkb.citations import Citations
 from pkb.clock import now
 from pkb.content import Block, Content, printable
 from pkb.database import Database
-from pkb.document import ref_of
+from pkb.document import Kind, ref_of
 from pkb.documents import Documents
 from pkb.errors import UsageError
 from pkb.report import Report
@@ -49,11 +49,12 @@ class Reports:
         offline: bool = False,
         following: StoredReport | None = None,
         replacing: int | None = None,
+        kind: Kind = "report",
     ) -> int:
-        source = self._documents[replacing].source if replacing else f"report:{uuid.uuid4().hex}"
+        source = self._documents[replacing].source if replacing else f"{kind}:{uuid.uuid4().hex}"
         blocks = tuple(map(Block, (report.intro or report.question).split("\n\n")))
         with self._db.transaction():
-            id = self._documents.put("report", source, Content(report.question, blocks))
+            id = self._documents.put(kind, source, Content(report.question, blocks))
             self._db.insert(
                 "reports",
                 key=["document_id"],
@@ -93,7 +94,7 @@ class Reports:
     def named(self, name: str) -> StoredReport:
         if stored := self.get(self._documents.identify(name)):
             return stored
-        raise UsageError(f"{name} is not a report. `quoth list --kind report` shows them.")
+        raise UsageError(f"{name} is not a report or a table. `quoth list` shows the kinds.")
 
     def all(self) -> list[StoredReport]:
         ids = self._db.column("SELECT document_id FROM reports ORDER BY document_id")

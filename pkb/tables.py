@@ -23,8 +23,9 @@ class Tables:
         rows = [vars(row) | {"cells": list(map(packed, row.cells))} for row in table.rows]
         with self._db.transaction():
             # Its columns never went to a search engine, so a follow-up must not send them.
-            id = self._reports.put(table.as_report(), offline=True, replacing=replacing)
-            self._db.rows("UPDATE documents SET kind = 'table' WHERE id = ?", id)
+            id = self._reports.put(
+                table.as_report(), offline=True, replacing=replacing, kind="table"
+            )
             self._db.insert(
                 "evidence_tables",
                 key=["document_id"],

@@ -21,6 +21,8 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 def obliging(request):
     if request.tools == ["write_plan"]:
         return call("write_plan", steps=[{"role": "researcher", "task": QUESTIONS[1]}])
+    if "write_row" in request.tools:
+        return librarian(request)
     if not request.tools:
         return "Done."
     return report(request, list(request.evidence)[:2]) if request.evidence else librarian(request)

@@ -14,6 +14,7 @@ from tools.evidence.presentation import about_paper, joined, listing
 from tools.evidence.reading import PART_CHARS, around, read
 from tools.evidence.recall import MORE, present, present_papers, recall, show_writing
 from tools.evidence.selection import PLAIN_CHARS, is_related
+from tools.evidence.tables import show_table
 from tools.model.tool import tool
 from tools.run.browsing import Found
 from tools.run.outcome import Unclear
@@ -158,6 +159,8 @@ def _fetch(run: Run, id: str, focus: str, section: str, pages: str, part: int) -
             about=run.goal,
             from_pkb=True,
         )
+    if table := run.job.pkb.tables.get(document.id):
+        return show_table(run.ledger, document.id, table, focus or run.goal)
     withheld = "That is out of date: a source that it cites has changed. Search again."
     return show_writing(run.ledger, document, PART_CHARS) or withheld
 

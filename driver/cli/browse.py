@@ -6,9 +6,9 @@ from rich.console import Console
 
 from driver.cli import DONE
 from driver.cli.arguments import scope_options
-from driver.cli.rendering import NUMBER, print_report, warning_part
+from driver.cli.rendering import print_report, warning_part
 from driver.cli.table_rendering import print_evidence_table
-from driver.cli.terminal import print_json, remark, say
+from driver.cli.terminal import NUMBER, print_json, remark, say
 from pkb import PKB
 from pkb.clock import day
 from pkb.document import Document, ref_of
@@ -105,13 +105,8 @@ def _show_document(pkb: PKB, document: Document, arguments: Namespace) -> None:
         return
     say((document.title, "bold"), warning_part(document))
     if paper := document.reference:
-        say(
-            " · ".join(
-                filter(
-                    None, [document.author, str(paper.year or ""), paper.venue, paper.identifier]
-                )
-            )
-        )
+        known = [document.author, str(paper.year or ""), paper.venue, paper.identifier]
+        say(" · ".join(filter(None, known)))
     about = [document.ref, document.kind, short_path(document.source), day(document.changed)]
     say((" · ".join([*about, *(f"#{tag}" for tag in document.tags)]), "dim"), wrap=False)
     for version in versions[:-1] if arguments.versions else ():

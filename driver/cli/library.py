@@ -130,10 +130,16 @@ def _finish(pkb: PKB, changes: Changes, arguments: Namespace) -> None:
     """Say what happened first: it is stored, and found by keyword, before any embedding."""
     with bar("Reading scans by OCR (Ctrl-C is safe; `quoth sync` resumes)") as progress:
         pkb.folders.recognise(changes, progress)
+    is_add = "names" in arguments
     if arguments.json:
         print_json(asdict(changes))
     else:
-        print_changes(changes, with_passed_over="names" in arguments)
+        print_changes(changes, with_passed_over=is_add)
     sys.stdout.flush()
     with bar("Indexing by meaning (Ctrl-C is safe; `quoth sync` resumes)") as progress:
-        pkb.embed(progress)
+        if not is_add:
+            pkb.embed(progress)
+        elif pkb.embed_or_hand_over(progress):
+            remark(
+                "You can ask now. Indexing by meaning goes on behind; `quoth sync` waits for it."
+            )

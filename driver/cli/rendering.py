@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from driver.cli.terminal import Part, print_table, say, styled
+from driver.cli.terminal import NUMBER, Part, print_table, say, styled
 from pkb.document import Document
 from pkb.intro import inlines, intro_parts
 from pkb.paths import short_path
@@ -17,8 +17,6 @@ from tools.exports.attribution import (
     label,
     warnings,
 )
-
-NUMBER = "cyan"
 
 
 def print_report(report: Report) -> None:

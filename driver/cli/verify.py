@@ -2,13 +2,15 @@
 
 import difflib
 from argparse import Namespace
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
 from driver.cli import DONE, FAILED
-from driver.cli.rendering import NUMBER, warning_part
-from driver.cli.terminal import Part, print_json, remark, say
+from driver.cli.rendering import warning_part
+from driver.cli.terminal import NUMBER, Part, print_json, remark, say
 from pkb import PKB
+from pkb.table import is_table
 from pkb.threads import run_blocking
 from tools.checks.verify import SOUND
 from tools.workflows.verify import Verification, verify_file, verify_stored, with_live_findings
@@ -62,12 +64,25 @@ def _as_json(checked: Verification) -> dict[str, object]:
 
 def _print(checked: Verification) -> None:
     say((checked.report.question, "bold"), (f" · {checked.name}", "dim"))
+    if in_a_table := is_table(checked.report):  # it has too many quotations to list the sound ones
+        tally = Counter(finding.verdict for finding in checked.findings + (checked.live or []))
+        say(
+            ", ".join(f"{n:,} {verdict}" for verdict, n in tally.items()) or "none",
+            lead="Quotations: ",
+        )
+    words = "Answers: " if in_a_table else "Introduction: "
     for index, citation in enumerate(checked.report.citations):
         findings = [checked.findings[index], *(checked.live or [])[index : index + 1]]
         parts: list[Part] = []
         for finding in findings:
             detail = f" ({finding.detail})" if finding.detail else ""
             parts += [(finding.verdict, _COLOURS.get(finding.verdict, "red")), f"{detail} · "]
+        if (
+            in_a_table
+            and all(finding.verdict in SOUND for finding in findings)
+            and not citation.warnings
+        ):
+            continue
         lead = f"[{index + 1}] "
         say(*parts, (citation.title, "dim"), warning_part(citation), lead=(lead, NUMBER))
         if now := findings[-1].now:
@@ -75,9 +90,10 @@ def _print(checked: Verification) -> None:
         elif any(finding.verdict not in SOUND for finding in findings):
             say(f"“{citation.text}”", lead=" " * len(lead))
     if checked.unbacked:
-        say(("Not in the quotations: ", "red"), ", ".join(checked.unbacked), lead="Introduction: ")
+        say(("Not in the quotations: ", "red"), ", ".join(checked.unbacked), lead=words)
     elif checked.report.citations:
-        say("its figures, links and quoted phrases are all backed.", lead="Introduction: ")
+        owner = "their" if in_a_table else "its"
+        say(f"{owner} figures, links and quoted phrases are all backed.", lead=words)
     if checked.altered:
         say(("Changed since this PKB wrote it: ", "red"), f"its {', '.join(checked.altered)}.")
     if not checked.ok:

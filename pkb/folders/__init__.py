@@ -95,14 +95,17 @@ class Folders:
         def wanted(paths: Iterable[str]) -> list[str]:
             return [p for p in paths if p in attached or within(p, only)] if only else list(paths)
 
-        known, listing = self._survey(only)
+        known, listing, settled = self._survey(only)
         moved = self._follow_moves(known, listing)
         if moved:
-            known, listing = self._survey(only)
+            known, listing, settled = self._survey(only)
         changes = Changes(missing=wanted(listing.unreachable))
         changes.passed_over = {
             one_line(p): listing.passed_over[p] for p in wanted(listing.passed_over)
         }
+        settled = wanted(settled)
+        changes.renamed = [path for path in settled if within(path, moved)] if moved else []
+        changes.unchanged = len(settled) - len(changes.renamed)
         due, allowance = [], HURRIED_BYTES if hurried else math.inf
         for path in wanted(listing.stamps):
             file = known.get(path)
@@ -156,13 +159,23 @@ class Folders:
         """Whether the file is as it was when it was read."""
         return bool(self._db.value("SELECT stamp FROM files WHERE path = ?", path) == stamp(path))
 
-    def _survey(self, named: Sequence[str]) -> tuple[dict[str, _File], Listing]:
+    def _survey(self, named: Sequence[str]) -> tuple[dict[str, _File], Listing, list[str]]:
+        """What is known and what is there; and apart from both, the files that need nothing.
+
+        Those are nearly all, before every question, so no more is done for them than a `stat`.
+        """
+        held = self.files.settled_stamps()
+        listing = self.roots.listing(held, named)
+        settled = [path for path, now in listing.stamps.items() if held.get(path) == now]
+        for path in settled:
+            del held[path], listing.stamps[path]
         rows = self._db.rows(
-            "SELECT path, stamp, digest, problem, reader_version, unread_pages FROM files"
+            "SELECT path, stamp, digest, problem, reader_version, unread_pages FROM files "
+            "WHERE problem = ? OR path IN (SELECT value FROM json_each(?))",
+            FORGOTTEN,
+            json.dumps(list(held)),
         )
-        known = {row[0]: _File(*row[1:]) for row in rows}
-        held = [path for path, file in known.items() if file.problem != FORGOTTEN]
-        return known, self.roots.listing(held, named)
+        return {row[0]: _File(*row[1:]) for row in rows}, listing, settled
 
     def _follow_moves(self, known: dict[str, _File], listing: Listing) -> list[str]:
         """Rewrite the paths under each folder that has moved. Returns those folders' new paths."""

@@ -1,6 +1,7 @@
 """Reading one file into the PKB, with what OCR has found in it."""
 
 import hashlib
+import json
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -11,7 +12,9 @@ from pkb.database import Database, compact_json
 from pkb.documents import Documents
 from pkb.errors import Unreadable
 from pkb.folders.bibliographies import Bibliographies
+from pkb.folders.changes import FORGOTTEN
 from pkb.readers import read_file, reader_for
+from pkb.readers.formats import BY_SUFFIX
 from pkb.readers.limits import MAX_BYTES
 
 WRITTEN_BY_A_TASK = "a task wrote it, so it is a model’s words and not evidence"
@@ -44,6 +47,20 @@ class Files:
         except Unreadable as error:
             return Reading(digest, str(error), getattr(error, "pages", ()))
         return Reading(digest, self.bibliographies.described(path, content), content.unread_pages)
+
+    def settled_stamps(self) -> dict[str, str | None]:
+        """Each file that is not forgotten, with its stamp if today's reader has read it whole."""
+        outdated = " OR ".join(
+            f"reader_version < {each.version} AND path LIKE '%{suffix}'"
+            for suffix, each in BY_SUFFIX.items()
+            if each.version > 1
+        )
+        sql = (
+            "SELECT json_group_object(path, iif(problem IS NOT NULL OR unread_pages != '[]' OR "
+            f"stamp = '' OR reader_version = 0 OR {outdated}, NULL, stamp)) FROM files "
+            "WHERE problem IS NOT ?"
+        )
+        return dict(json.loads(self._db.value(sql, FORGOTTEN)))
 
     def recognise(self, path: str, page: int) -> None:
         from pkb.readers import ocr

@@ -53,13 +53,14 @@ class Roots:
             if _is_missing(Path(root) if is_folder else Path(root).parent, device):
                 listing.unreachable.append(root)
             elif is_folder and (takes_new or root in named):
-                walk(root, listing, forgotten)
+                walk(root, listing, forgotten, held)
             elif not is_folder and (current := stamp(root)):
                 listing.stamps[root] = current
         for path in self._with_bibliographies(held, listing):
             if path not in listing.stamps and (current := stamp(path)):
                 listing.stamps[path] = current
-        for path in [*listing.stamps, *(root + os.sep for root in self.paths())]:
+        followed = listing.passed_over.keys() & listing.stamps
+        for path in [*followed, *(root + os.sep for root in self.paths())]:
             listing.passed_over.pop(path, None)
         return listing
 

@@ -1,7 +1,7 @@
 """Finding the files under a folder."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 
 from pkb.cancelling import checkpoint
@@ -29,8 +29,11 @@ def stamp(path: str) -> str | None:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def walk(root: str, listing: Listing, forgotten: Collection[str]) -> None:
-    """Add the files under `root`. Links are followed once. `forgotten` holds real paths."""
+def walk(root: str, listing: Listing, forgotten: Collection[str], held: Container[str]) -> None:
+    """Add the files under `root`. Links are followed once. `forgotten` holds real paths.
+
+    No rule applies to a file that is `held` already.
+    """
     forgotten = [folder for folder in forgotten if not within(root, [folder])]
     seen = set()
     folders, links = [(root, Exclusions.above(root))], list[tuple[str, Exclusions]]()
@@ -52,13 +55,15 @@ def walk(root: str, listing: Listing, forgotten: Collection[str]) -> None:
             listing.unreachable.append(folder)
             continue
         rules = rules.entering(folder, entries)
-        for _, entry in sorted(entries.items()):
+        for entry in map(entries.__getitem__, sorted(entries)):
             try:
                 if entry.is_dir():
                     if reason := rules.of_folder(entry):
                         listing.passed_over[entry.path + os.sep] = reason
                     else:
                         (links if entry.is_symlink() else folders).append((entry.path, rules))
+                elif entry.path in held and (current := stamp(entry.path)):
+                    listing.stamps[entry.path] = current
                 elif reason := rules.of_file(entry):
                     listing.passed_over[entry.path] = reason
                 elif entry.is_symlink() and within(os.path.realpath(entry.path), forgotten):

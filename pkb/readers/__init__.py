@@ -25,7 +25,7 @@ from pkb.readers.limits import (
     MAX_UNPACKED_BYTES,
     check_size,
 )
-from pkb.report import EXPORT_MARK
+from pkb.report import CSV_MARK, EXPORT_MARK
 
 __all__ = [
     "MAX_BYTES",
@@ -41,7 +41,7 @@ __all__ = [
 
 SUFFIXES: frozenset[str] = frozenset(BY_SUFFIX)
 
-_EXPORT = re.compile(rf"\n{EXPORT_MARK}\d+\r?\n")
+_EXPORT = re.compile(rf"\n{EXPORT_MARK}\d+\r?\n|\A.*\(page\)\"?[,;\t]\"?{CSV_MARK}\b")
 
 
 def reader_for(name: str) -> Reader | None:

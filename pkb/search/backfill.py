@@ -2,7 +2,6 @@
 
 import atexit
 import os
-import subprocess
 import sys
 import threading
 import time
@@ -67,6 +66,8 @@ class Backfill:
 
 def start_indexer(path: Path) -> None:
     """Start `pkb.search.indexer` on this PKB, apart from the terminal."""
+    import subprocess
+
     subprocess.Popen(
         [sys.executable, "-m", "pkb.search.indexer", os.fspath(path)],
         cwd=Path(__file__).parents[2],  # so that no module of the user's hides ours

@@ -86,7 +86,7 @@ def test_other_words_are_a_question(quoth, words):
 
 def test_no_arguments_show_the_help(quoth):
     outcome = quoth()
-    assert outcome.status == 2 and "commands:" in outcome.err
+    assert outcome.status == 2 and "commands to" in outcome.err
 
 
 def test_an_error_is_one_line_with_no_traceback_unless_debugging(process):

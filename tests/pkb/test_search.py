@@ -1,4 +1,5 @@
 import os
+import time
 
 import numpy as np
 import pytest
@@ -31,9 +32,31 @@ def test_one_long_document_does_not_crowd_the_others_out(pkb):
 def test_keywords_work_at_once_and_meaning_once_embedded(pkb):
     pkb.notes.write("Car", "The automobile needs new tyres.")
     pkb.notes.write("Soup", "Simmer the lentils.")
-    assert (titles(pkb.search("tyre")), pkb.search("vehicle wheels")) == (["Car"], [])
+    assert (pkb.search("vehicle wheels"), titles(pkb.search("lentil"))) == ([], ["Soup"])
+    assert len(pkb.vectors.pending()) == 1  # a search embeds what it finds by keyword
     pkb.embed()
     assert titles(pkb.search("vehicle wheels")) == ["Car"]
+
+
+def test_a_large_add_returns_at_once_and_is_indexed_by_meaning_behind(
+    vault, quoth, pkb, monkeypatch
+):
+    monkeypatch.setattr("pkb.base.WAITED_FOR", 1)
+    vault("car.md", "The automobile needs new tyres.")
+    vault("soup.md", "Simmer the lentils.")
+    assert "You can ask now" in quoth("add", vault.path).err
+    deadline = time.monotonic() + 60
+    while pkb.vectors.pending() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert titles(pkb.search("vehicle wheels")) == ["car"]
+
+
+def test_indexing_takes_the_documents_that_a_question_needs_first(pkb):
+    old, new = pkb.notes.write("Old", "Otters."), pkb.notes.write("New", "Herons.")
+    assert (pkb.vectors.pending(), pkb.vectors.pending([old.id])) == (
+        [new.id, old.id],
+        [old.id, new.id],
+    )
 
 
 @pytest.mark.parametrize(

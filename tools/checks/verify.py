@@ -14,7 +14,9 @@ from pkb.forgetting import WITHDRAWN
 from pkb.papers.description import Description, letters
 from pkb.papers.reference import Reference
 from pkb.report import Citation, Report
+from pkb.table import is_table
 from tools.checks.backing import unbacked
+from tools.checks.cells import check_cells
 from tools.checks.claims import claims, markers
 from tools.exports.sharing import without_paths
 
@@ -147,6 +149,8 @@ def compare_with_original(pkb: PKB, report: Report) -> tuple[list[str] | None, d
 
 def check_intro(report: Report) -> list[str]:
     """What the intro states that its quotations do not give."""
+    if is_table(report):
+        return check_cells(report)
     numbers = range(1, len(report.citations) + 1)
     stray = [f"[{number}]" for number in markers(report.intro) if number not in numbers]
     found = claims(report.intro, report.citations)

@@ -18,10 +18,9 @@ from tools.evidence.selection import (
     each_source_first,
     is_related,
 )
+from tools.evidence.tables import show_table
 from tools.evidence.windows import WINDOW_CHARS, in_reading_order, windows
 
-# For vectors that an earlier run left unmade. The SDK takes as long to start.
-CATCH_UP_SECONDS = 0.7
 LISTED = 30
 COMPARED = 12  # attached documents, each of which is sure of a place
 INTRO_CHARS = 4000
@@ -38,12 +37,11 @@ def first_message(
 ) -> str:
     """`given` is what the user attached, and `earlier` the report that they are following up."""
     library, query = ledger.library, with_thread(question, earlier)
-    ledger.pkb.embed_in_background(wait=CATCH_UP_SECONDS)
+    ledger.pkb.catch_up()
     parts = [f"<question>\n{question}\n</question>"]
     found = [paper for paper in ledger.documents() if paper.reference and paper not in given]
     if earlier:
-        parts += [f"This follows up the question: {inert(earlier.thread)}"]
-        parts += [_earlier(ledger, earlier)]
+        parts += [_earlier(ledger, earlier, question)]
     if found:  # the user asked for papers, so code has searched for them
         papers = present_papers(ledger, query, found[::-1], PLAIN_CHARS)
         parts += ["From a search of scholarly papers:", papers]
@@ -67,6 +65,7 @@ def first_message(
         parts += ["The user has confined this question to some documents: there is no web."]
     elif offline:
         parts += ["This run is offline: there is no web."]
+    ledger.pkb.embed_in_background(ledger.document_ids)
     return joined(*parts)
 
 
@@ -75,12 +74,14 @@ def with_thread(question: str, earlier: StoredReport | None) -> str:
     return f"{question} {earlier.thread}" if earlier else question
 
 
-def _earlier(ledger: Ledger, earlier: StoredReport) -> str:
+def _earlier(ledger: Ledger, earlier: StoredReport, question: str) -> str:
     pkb = ledger.pkb
-    if whole := show_writing(ledger, pkb.documents[earlier.id], INTRO_CHARS):
-        return whole
-    standing = pkb.citations.standing(earlier.id)
-    return show(ledger, in_reading_order(s for quotation in standing for s in quotation))
+    if table := pkb.tables.get(earlier.id):
+        return joined("This follows up a table.", show_table(ledger, earlier.id, table, question))
+    if not (text := show_writing(ledger, pkb.documents[earlier.id], INTRO_CHARS)):
+        standing = pkb.citations.standing(earlier.id)
+        text = show(ledger, in_reading_order(s for quotation in standing for s in quotation))
+    return joined(f"This follows up the question: {inert(earlier.thread)}", text)
 
 
 def _given(ledger: Ledger, query: str, given: Sequence[Document]) -> str:

@@ -10,7 +10,7 @@ from pkb.errors import UsageError
 from pkb.intro import intro_parts
 from pkb.report import Report
 from tools.exports import record, references
-from tools.exports.files import write_keeping_old
+from tools.exports.files import check_folder, write_for_user
 from tools.exports.sharing import Shared, excerpt_of, without_paths
 
 # Each is imported when it is used.
@@ -30,14 +30,11 @@ def format_of(path: Path) -> str:
 def check_target(path: Path) -> None:
     """Refuse, before anything is paid for, a path that a report could not be saved to."""
     format_of(path)
-    if path.is_dir() or not path.parent.is_dir():
-        raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
+    check_folder(path)
 
 
 def save(report: Report, path: Path, snapshot: Callable[[str], str | None]) -> str:
-    """Returns what the user should be told, if a file of theirs was in the way."""
-    kept = write_keeping_old(path, render(report, format_of(path), snapshot))
-    return f"What was in {path.name} is kept as {kept.name}." if kept else ""
+    return write_for_user(path, render(report, format_of(path), snapshot))
 
 
 def render(report: Report, format: str, snapshot: Callable[[str], str | None]) -> str:
@@ -54,9 +51,11 @@ def parse(text: str, format: str) -> Shared:
     """The report in a file. Raises QuothError unless it is just what a reader of the file sees."""
     text = re.sub(r"(?<![ \t])[ \t]*\r?\n", "\n", text.removeprefix("\ufeff").rstrip() + "\n")
     if format == "json":
-        from tools.exports.json import read
+        from tools.exports import json
+        from tools.exports.table import json as table_json
 
-        return read(text)
+        found = json.load(text)
+        return table_json.read(found) if "rows" in found else json.read(found)
     version, objects = record.objects_in(text)
     if version == 1:
         from tools.exports.reading import format_1

@@ -5,7 +5,18 @@ import shutil
 import uuid
 from pathlib import Path
 
-from pkb.errors import QuothError
+from pkb.errors import QuothError, UsageError
+
+
+def check_folder(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
+
+
+def write_for_user(path: Path, text: str) -> str:
+    """Returns what the user should be told, if a file of theirs was in the way."""
+    kept = write_keeping_old(path, text)
+    return f"What was in {path.name} is kept as {kept.name}." if kept else ""
 
 
 def write_keeping_old(path: Path, text: str, *, keep: bool = True) -> Path | None:

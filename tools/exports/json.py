@@ -35,13 +35,19 @@ def _document(report: Report, excerpts: list[Excerpt]) -> Fields:
     }
 
 
-def read(text: str) -> Shared:
+def load(text: str) -> Fields:
+    """The fields of a report or a table."""
     try:
         found = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise record.foreign(f"it is not JSON ({error})") from error
     if not isinstance(found, dict) or "quoth" not in found:
         raise record.foreign('it has no "quoth" key')
+    record.check_version(found["quoth"])
+    return found
+
+
+def read(found: Fields) -> Shared:
     version = record.check_version(found["quoth"])
     for key, kind in (("bullets", str), ("citations", dict), ("gaps", str)):
         items = found.get(key)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -53,9 +54,11 @@ def _cuts(text: str) -> list[re.Match[str]]:
 def without_paths(report: Report) -> Report:
     """The report with each cited file's path cut to its name, everywhere but in a quotation."""
     paths = {citation.source for citation in report.citations if citation.kind == "file"}
+    longest_first = sorted(paths, key=len, reverse=True)
 
+    @cache
     def shorten(text: str) -> str:
-        for path in sorted(paths, key=len, reverse=True):
+        for path in filter(text.__contains__, longest_first):
             text = text.replace(path, PureWindowsPath(path).name)  # splits at either slash
         return text
 

@@ -1,16 +1,21 @@
-"""Notes and reports as a Markdown folder that Obsidian opens."""
+"""Notes, reports and tables as a Markdown folder that Obsidian opens."""
 
 import re
 from pathlib import Path
 
 from pkb import PKB
-from pkb.document import Document
+from pkb.document import Document, Kind
 from pkb.report import Report
 from tools.exports import render
 from tools.exports.escaping import escape_markdown
 from tools.exports.files import write_keeping_old
 
-_FOLDERS = {"note": "Notes", "agent-note": "Agent notes", "report": "Reports"}
+_FOLDERS: dict[Kind, str] = {
+    "note": "Notes",
+    "agent-note": "Agent notes",
+    "report": "Reports",
+    "table": "Tables",
+}
 _UNSAFE = re.compile(r'[<>:"/\\|?*#^\[\]]')  # on some file system, or in an Obsidian link
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 NAME_BYTES = 150
@@ -18,7 +23,7 @@ NAME_BYTES = 150
 
 def write_vault(pkb: PKB, folder: Path) -> dict[Path, Path | None]:
     """Each file that was written, with the copy of what it held before, if that differed."""
-    entries = pkb.documents.entries(["note", "agent-note", "report"])
+    entries = pkb.documents.entries(list(_FOLDERS))
     written, taken = {}, set()
     for id in sorted(pkb.documents.identify(entry.id) for entry in entries):
         document = pkb.documents[id]

@@ -105,11 +105,9 @@ class Run:
     ) -> str:
         """The goal, and what the PKB holds on it. This blocks, so call it on a thread."""
         request = self.job.request
-        text = first_message(
+        return first_message(
             self.ledger, self.goal, given, earlier, offline=request.offline, fresh=request.fresh
         )
-        self.job.pkb.embed_in_background(first=self.ledger.document_ids)
-        return text
 
     def transcript(self) -> str:
         """Every tool call so far, with its whole result."""

@@ -17,12 +17,13 @@ from tools.checks.acceptance import NO_EVIDENCE
 from tools.checks.draft import Draft
 from tools.checks.freshness import as_it_stands, recheck
 from tools.evidence.context import made_whole
-from tools.evidence.first_message import CATCH_UP_SECONDS, with_thread
+from tools.evidence.first_message import with_thread
 from tools.evidence.overview import asks_about_the_whole, gist
 from tools.evidence.periods import is_about_the_user, without_period
 from tools.evidence.ranking import Ranked
 from tools.evidence.recall import quotable_kinds
 from tools.evidence.selection import ANSWERS, LONG_CHARS, RELATED, SETTLES, best_match, distinct
+from tools.evidence.tables import rank_quotations
 from tools.evidence.windows import Window, in_reading_order
 from tools.run.browsing import PAGE_HOURS
 from tools.run.outcome import Failed, Outcome, Reported
@@ -64,7 +65,9 @@ async def research_keylessly(
     whole = given or await in_thread(library.asked_about, run.goal)
     if whole and asks_about_the_whole(run.goal, whole):
         return Reported(_report(run, SUMMARY, await in_thread(_typical, whole), "answered"))
-    await in_thread(pkb.embed_in_background, CATCH_UP_SECONDS)
+    if earlier and not given and (quoted := await in_thread(_of_the_table, run, earlier)):
+        return Reported(_report(run, INTRO, quoted, "answered"))
+    await in_thread(pkb.catch_up)
     if not given and (dated := await in_thread(_of_the_period, run)):
         return Reported(_report(run, DATED, dated, "answered"))
 
@@ -166,6 +169,15 @@ def _latest_first(quotations: list[list[Sentence]]) -> list[list[Sentence]]:
     if any(quotation[0].document.kind == "page" for quotation in quotations):
         return quotations
     return sorted(quotations, key=lambda quotation: quotation[0].document.date, reverse=True)
+
+
+def _of_the_table(run: Run, earlier: StoredReport) -> list[list[Sentence]]:
+    """For a follow-up on a table: those of its quotations that match."""
+    if not (table := run.job.pkb.tables.get(earlier.id)):
+        return []
+    ranked = rank_quotations(run.job.library, earlier.id, table, run.goal)
+    floor = max(best_match(ranked) * AS_GOOD**2, ANSWERS)
+    return [item.window.sentences() for item in ranked if item.match >= floor][:MOST_BULLETS]
 
 
 def _of_the_period(run: Run) -> list[list[Sentence]]:

@@ -72,6 +72,8 @@ def verify_stored(pkb: PKB, stored: StoredReport) -> Verification:
 
 def verify_file(pkb: PKB, name: str) -> Verification:
     path = Path(name)
+    if path.suffix.lower() == ".csv":
+        raise UsageError("A CSV file cannot be verified. Verify its table by id, or in .html.")
     format = exports.format_of(path)
     if format in BY_SUFFIX:
         raise UsageError(f"{path.name} holds references, and no quotations to verify.")

@@ -64,7 +64,7 @@ def test_a_broad_question_is_spread_over_sources_and_told_of_more(pkb, run):
     pkb.notes.write("Otters", " ".join(f"Otters eat crayfish in river {n}." for n in range(300)))
     pkb.notes.write("Diet", "In winter the otters of the coast eat mostly eels and crabs.")
     shown = search(run, "What do otters eat?")
-    assert "eels" in shown and "more=true" in shown and 2000 < len(shown) < 3400
+    assert "eels" in shown and "more=true" in shown and 1500 < len(shown) < 2600
     more = search(run, "What do otters eat?", more=True)
     assert len(more) > len(shown) and "eels" not in more
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 
 from agent import agent
-from benchmarks import prices
 from eval.fakes.environment import closed_port
 from eval.fakes.model import Failure, Refusal, Stall, call
 from eval.fakes.scripts import in_turn, quoting, with_check
 from pkb.threads import run_blocking
 from tools.checks import meaning
 from tools.model import seal
+from tools.run import prices
 
 QUESTION = "When did the Arden Bridge open?"
 SEARCH = call("web_search", query=QUESTION)
@@ -265,5 +265,5 @@ def test_a_blocking_call_never_waits_without_a_timeout_which_windows_cannot_inte
 def test_the_benchmarks_price_a_cache_read_as_the_cli_bills_it(model):
     model(lambda request: call("write_report", intro="", bullets=[])).cached_tokens = 100_000
     usage = agent.run(QUESTION).usage
-    read = usage.cached_input_tokens * prices.SONNET * prices.READ / 1e6
+    read = usage.cached_input_tokens * prices.SONNET.input * prices.CACHE_READ / 1e6
     assert read < usage.total_cost_usd < read * 1.5

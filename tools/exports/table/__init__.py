@@ -7,7 +7,8 @@ from pathlib import Path
 from pkb.errors import UsageError
 from pkb.table import Table
 from tools import exports
-from tools.exports.files import write_keeping_old
+from tools.exports.files import check_folder, write_for_user
+from tools.exports.references import BY_SUFFIX
 from tools.exports.sharing import without_paths
 from tools.exports.table import csv, json
 
@@ -16,16 +17,16 @@ FORMATS = ("csv", "md", "html", "json")
 
 def check_target(path: Path) -> None:
     """Refuse, before anything is paid for, a path that a table could not be saved to."""
-    if path.suffix.lower()[1:] not in FORMATS:
-        raise UsageError(f"Cannot tell the format of {path.name}: use .csv, .md, .html or .json.")
-    if path.is_dir() or not path.parent.is_dir():
-        raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
+    if path.suffix.lower()[1:] not in (*FORMATS, *BY_SUFFIX):
+        raise UsageError(
+            f"Cannot tell the format of {path.name}: use .csv, .md, .html or .json, "
+            "or for references, .bib or .ris."
+        )
+    check_folder(path)
 
 
 def save(table: Table, path: Path, snapshot: Callable[[str], str | None]) -> str:
-    """Returns what the user should be told, if a file of theirs was in the way."""
-    kept = write_keeping_old(path, render(table, path.suffix.lower()[1:], snapshot))
-    return f"What was in {path.name} is kept as {kept.name}." if kept else ""
+    return write_for_user(path, render(table, path.suffix.lower()[1:], snapshot))
 
 
 def render(table: Table, format: str, snapshot: Callable[[str], str | None]) -> str:

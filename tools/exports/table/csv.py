@@ -5,14 +5,14 @@ import io
 import re
 
 from pkb.content import printable
+from pkb.report import CSV_MARK
 from pkb.table import FIRST_COLUMN, Table
 from tools.exports.attribution import is_retracted, where
 
-LAST_COLUMN = "Quoth note"
 CELL_CHARS = 32_000  # Excel holds 32,767
 
 # At the start, and where a spreadsheet that splits at semicolons would begin a cell.
-_FORMULA = re.compile(r'(^[ \t"]*|[;\t]"*)(?=[=+@＝＋＠－-])', re.MULTILINE)
+_FORMULA = re.compile(r'((?:^|[;\t])[^\S\n]*+[" ]*+)(?=[=+@＝＋＠－-])', re.MULTILINE)
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?%?|\d{4}-\d\d-\d\d")
 # What it would turn into something else: "3-5" into a date, "007" into 7, "(12)" into -12.
 _CONVERTED = re.compile(r"\d+(?:[-/:]\d+){0,2}|\d+[eE][-+]?\d+|\([\d.,]+\)")
@@ -22,7 +22,7 @@ def write(table: Table) -> str:
     """With the byte-order mark by which Excel knows UTF-8."""
     parts = ("", " (quotation)", " (page)")
     header = [column + part for column in table.columns for part in parts]
-    lines = [[FIRST_COLUMN, "Source", *header, LAST_COLUMN]]
+    lines = [[FIRST_COLUMN, "Source", *header, CSV_MARK]]
     note = "no model was used" if table.model == "extractive" else ""
     for name, row in zip(table.names, table.rows, strict=True):
         line = [name, row.source]

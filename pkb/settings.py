@@ -1,6 +1,7 @@
 """Where settings come from."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -41,6 +42,28 @@ def read_settings() -> dict[str, str]:
         merged |= {name: value for name, value in values.items() if value}
     merged |= os.environ
     return {name: value.strip() for name, value in merged.items() if value and value.strip()}
+
+
+def save_key(name: str, key: str | None) -> Path:
+    """Put a key in the user's config file, which only they can then read. None takes it out."""
+    from dotenv import set_key, unset_key
+
+    if key is not None and not re.fullmatch(r"[\w.~+/=:-]{8,500}", key, re.ASCII):
+        raise UsageError("That is not a key. Paste all of it, with no spaces or quotation marks.")
+    path = env_files()[0].resolve()
+    if path.exists() and not path.is_file():
+        raise UsageError(f"Cannot save a key in {path}, which is not a file. See QUOTH_ENV_FILE.")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.chmod(0o600)  # before the key is in it
+        if key is None:
+            unset_key(path, name)
+        else:
+            set_key(path, name, key)
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"Cannot write {path}: {error}") from error
+    return path
 
 
 def database_path(named: str | Path | None, settings: Mapping[str, str]) -> Path:

@@ -1,0 +1,92 @@
+// Forms are sent without leaving the page, and drafts are kept, so that typed text is never lost.
+
+import { STOPPED, lasting, on, parse, thisTab, toast } from "./page.js";
+
+const typed = (form) => [...form.querySelectorAll("textarea, input[name=title]")];
+const key = (form) => `${document.body.dataset.library} ${form.dataset.draft}`;
+const draftOf = (form) => Object.fromEntries(typed(form).map((field) => [field.name, field.value]));
+const isChanged = (field) => field.value !== field.defaultValue;
+
+function restore(root) {
+  for (const form of root.querySelectorAll("form[data-draft]")) {
+    const draft = lasting.get(key(form)) ?? thisTab.get(form.dataset.draft) ?? {};
+    for (const field of typed(form)) {
+      // Text that a link has brought outranks a draft.
+      if (!new URLSearchParams(location.search).has(field.name)) field.value = draft[field.name] ?? field.value;
+    }
+    if (form.matches(".note") && typed(form).some(isChanged)) toast("Your unsaved draft is restored.");
+  }
+}
+
+export function showError(form, message) {
+  const error = document.createElement("p");
+  error.className = "notice error";
+  error.role = "alert";
+  error.textContent = message.replace(/`(.+?)`/g, "“$1”");
+  form.querySelector(".error")?.remove();
+  form.append(error);
+  error.scrollIntoView({ block: "nearest" });
+}
+
+/** Posts to a form's address, and goes where the reply says. An error is shown in the form. */
+export function send(form, body, onProgress) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const request = new XMLHttpRequest(); // fetch cannot tell how much of an upload is done
+  request.open("POST", form.getAttribute("action") ?? location.pathname);
+  request.setRequestHeader("Accept", "application/json");
+  request.upload.onprogress = onProgress;
+  request.onloadend = () => {
+    const reply = replyTo(request);
+    if (!reply.location) {
+      form.ariaBusy = null;
+      return showError(form, reply.error);
+    }
+    if (form.dataset.draft) {
+      // A question is kept with its run, in case Quoth is stopped before it is answered.
+      if ("keep" in form.dataset) thisTab.set(`sent:${reply.location}`, draftOf(form));
+      lasting.set(key(form), null);
+    }
+    form.dispatchEvent(new Event("sent", { bubbles: true }));
+    if (reply.location === location.pathname) location.replace(reply.location);
+    else location.assign(reply.location);
+  };
+  request.send(body);
+}
+
+function replyTo(request) {
+  if (request.getResponseHeader("Content-Type") === "application/json") return JSON.parse(request.response);
+  return { error: parse(request.response).getElementById("problem")?.textContent ?? STOPPED };
+}
+
+on("submit", "form[method=post]", (form, event) => {
+  event.preventDefault();
+  send(form, new URLSearchParams(new FormData(form, event.submitter)));
+});
+
+on("input", "form[data-draft]", (form) => {
+  lasting.set(key(form), typed(form).some(isChanged) && draftOf(form));
+});
+
+on("keydown", "textarea", (field, event) => {
+  const submits = event.ctrlKey || event.metaKey || ("enterSubmits" in field.dataset && !event.shiftKey);
+  if (event.key === "Enter" && submits && !event.isComposing) {
+    event.preventDefault();
+    field.form.requestSubmit();
+  }
+});
+
+on("click", "[data-copy]", async (button) => {
+  try {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).content.textContent);
+    toast("Copied, with its citations.");
+  } catch {
+    toast("The browser did not allow copying. Download it as Markdown instead.");
+  }
+});
+
+document.addEventListener("redrawn", (event) => restore(event.target));
+// Back may bring a page out of memory, with a form that still looks busy and lists that are old.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+toast(document.getElementById("toast").textContent);
+restore(document);

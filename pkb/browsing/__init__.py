@@ -1,0 +1,1 @@
+"""The PKB as someone looks through it: a page of a list at a time, and a part of a document."""

@@ -1,0 +1,211 @@
+"""Finding a stretch of a PDF's stored text on its pages.
+
+Prose is sought letter for letter. A table row repeats its headers, so its cells are sought side by
+side. Where the same words stand twice on a page, the blocks before and after tell which is meant.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from pkb.document import Document, Span
+from pkb.readers.pdf.letters import Letters, letters
+from pkb.readers.pdf.page import Box
+from pkb.readers.pdf.picture import Area, Pictures
+
+FOUND = 0.6  # the share of a quotation's letters that must be placed, or none is shown
+_CHANCE = 8  # letters; a shorter match counts only if it is close behind the last
+_CLOSE = 40
+_NEIGHBOURS = 12  # blocks on each side
+_STRUCK = "[struck out: "
+
+
+class _Piece(NamedTuple):
+    """Letters that stand together both in a block and on a page."""
+
+    offset: int  # among the block's letters
+    page: Letters
+    run: range
+
+
+_Place = list[_Piece]
+
+
+def highlights(pdf: Pictures, document: Document, start: int, end: int) -> list[Area]:
+    """Where `document.text[start:end]` is. Nothing, where the page has no such text, as a scan."""
+    page = cache(lambda number: Letters(pdf.words(number)))
+    areas = []
+    for block in document.blocks_in(start, end):
+        number = block.locator.page
+        if not 1 <= number <= pdf.length or block.locator.role == "annotation":
+            continue
+        text = document.text[block.start : block.end]
+        places = _places(text, block, page(number))
+        if places:
+            place = _in_sequence(document, block, places, page(number))
+        elif block.kind == "row":
+            continue
+        else:  # it runs on to the next column or page, or the reader has left something out
+            numbers = range(number, min(number + 1, pdf.length) + 1)
+            place = list(_in_pieces(_written(text), [page(each) for each in numbers]))
+        if block.kind == "row":
+            areas.append(page(number).words.area(_around(_boxes(place))))
+        else:
+            offsets = (max(at - block.start, 0) for at in (start, end))
+            areas += _lines(place, range(*(len(_written(text[:offset])) for offset in offsets)))
+    return areas
+
+
+def _written(text: str) -> str:
+    return letters(text.replace(_STRUCK, ""))
+
+
+def _places(text: str, block: Span, page: Letters) -> list[_Place]:
+    """Every place on the page that fits the whole block as well as any other does."""
+    runs = page.find(_written(text))
+    if block.kind == "row" and not any(map(page.is_whole, runs)):
+        return _rows(text, page)
+    return [[_Piece(0, page, run)] for run in runs]
+
+
+def _in_sequence(document: Document, block: Span, places: list[_Place], page: Letters) -> _Place:
+    """The place that lets the page's blocks follow one another most closely."""
+    if len(places) == 1:
+        return places[0]
+    index = document.blocks.index(block)
+
+    def costs(others: Sequence[Span], *, forwards: bool) -> list[float]:
+        """For each place, the least cost of a way to it through the others."""
+        here = (each for each in others if each.locator.page == block.locator.page)
+        steps = [_places(document.text[each.start : each.end], each, page) for each in here]
+        ways: list[tuple[float, _Place]] = []
+        for step in filter(None, [*steps, places]):
+            ways = [
+                (
+                    min((cost + _jump(last, place, forwards) for cost, last in ways), default=0),
+                    place,
+                )
+                for place in step
+            ]
+        return [cost for cost, _ in ways]
+
+    before = costs(document.blocks[max(index - _NEIGHBOURS, 0) : index], forwards=True)
+    after = costs(document.blocks[index + _NEIGHBOURS : index : -1], forwards=False)
+    return places[min(range(len(places)), key=lambda each: before[each] + after[each])]
+
+
+def _jump(one: _Place, other: _Place, forwards: bool) -> float:
+    first, second = (one, other) if forwards else (other, one)
+    gap = min(piece.run.start for piece in second) - max(piece.run.stop for piece in first)
+    return math.log1p(abs(gap)) + (10 if gap < 0 else 0)
+
+
+def _in_pieces(wanted: str, pages: Sequence[Letters]) -> Iterator[_Piece]:
+    """The longest runs of these letters, each as soon after the last as it can be."""
+    offset, page, end = 0, pages[0], 0
+    while offset < len(wanted):
+        rest = wanted[offset:]
+        best = max(pages[pages.index(page) :] if offset else pages[:1], key=lambda p: p.longest(rest))
+        length = best.longest(rest)
+        after = end if best is page else 0
+        runs = best.find(rest[:length])
+        run = min(runs, key=lambda run: (run.start < after, abs(run.start - after)), default=None)
+        if run and (length >= _CHANCE or (best.is_whole(run) and _is_edge(run, after, best))):
+            yield _Piece(offset, best, run)
+            offset, page, end = offset + length, best, run.stop
+        else:
+            offset += 1
+
+
+def _is_edge(run: range, after: int, page: Letters) -> bool:
+    return 0 <= run.start - after < _CLOSE or len(page.text) - run.stop < _CLOSE
+
+
+class _Cell(NamedTuple):
+    """Words of a row, and everywhere that they stand."""
+
+    runs: list[range]
+    is_value: bool  # else they may be a header's, and stand far above
+    is_part: bool  # of a cell whose lines are not together in the file
+
+
+def _rows(text: str, page: Letters) -> list[_Place]:
+    """The places where most of the row's cells stand level with each other."""
+    cells = list(_cells(text, page))
+    values = [cell for cell in cells if cell.is_value] or cells
+    if not values:
+        return []
+    box = cache(lambda run: _around(page.boxes(run)))
+    anchor = min(values, key=lambda cell: (len(cell.runs), -len(cell.runs[0])))
+
+    def level_with(first: range) -> list[range]:
+        taken, band = [first], box(first)
+        waiting = [cell for cell in cells if cell is not anchor]
+        for cell in waiting * 2:  # a tall cell may bring others level
+            slack = 0.6 if cell.is_part and cell.is_value else -0.3  # of a line's height
+            near = [
+                run
+                for run in (cell.runs if any(cell is each for each in waiting) else ())
+                if _gap(box(run), band) < slack * _height(next(page.boxes(run)))
+                and not any(run.start < each.stop and each.start < run.stop for each in taken)
+            ]
+            if near:
+                taken.append(min(near, key=lambda run: abs(run.start - first.start)))
+                band = _around([band, box(taken[-1])])
+                waiting = [each for each in waiting if each is not cell]
+        return taken
+
+    rows = list(map(level_with, anchor.runs))
+    most = max(sum(map(len, row)) for row in rows)
+    return [[_Piece(0, page, run) for run in row] for row in rows if sum(map(len, row)) == most]
+
+
+def _cells(text: str, page: Letters) -> Iterator[_Cell]:
+    for words, mark in re.findall(r"(.*?)(; |: |$)", text.replace(_STRUCK, "")):
+        rest = list(filter(None, map(letters, words.split())))
+        whole = len(rest)
+        while rest:
+            length = page.longest("".join(rest))
+            count = max(n for n in range(len(rest) + 1) if len("".join(rest[:n])) <= length)
+            if count:
+                yield _Cell(page.find("".join(rest[:count])), mark != ": ", count < whole)
+            rest = rest[count or 1 :]
+
+
+def _lines(place: _Place, wanted: range) -> list[Area]:
+    """An area for each line of those of a block's letters that are wanted."""
+    lines: list[tuple[Letters, Box]] = []
+    placed = 0
+    for offset, page, run in place:
+        part = run[max(wanted.start - offset, 0) : max(wanted.stop - offset, 0)]
+        placed += len(part)
+        for box in page.boxes(part) if part else ():
+            if lines and lines[-1][0] is page and _is_same_line(lines[-1][1], box):
+                box = _around([lines.pop()[1], box])
+            lines.append((page, box))
+    return [page.words.area(box) for page, box in lines] if placed >= FOUND * len(wanted) else []
+
+
+def _is_same_line(line: Box, word: Box) -> bool:
+    apart = max(word.left - line.right, line.left - word.right)
+    return _gap(line, word) < -0.4 * min(_height(line), _height(word)) and apart < 3 * _height(line)
+
+
+def _boxes(place: _Place) -> Iterator[Box]:
+    return (box for piece in place for box in piece.page.boxes(piece.run))
+
+
+def _around(boxes: Iterable[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return Box(min(lefts), min(bottoms), max(rights), max(tops))
+
+
+def _gap(one: Box, other: Box) -> float:
+    """The height between them. It is negative where they are level."""
+    return max(one.bottom, other.bottom) - min(one.top, other.top)
+
+
+def _height(box: Box) -> float:
+    return box.top - box.bottom

@@ -10,7 +10,11 @@ from markupsafe import Markup, escape
 from pkb.clock import ago, day
 from pkb.content import printable
 from pkb.paths import short_path
-from pkb.report import Report
+from pkb.report import MARKER, Report
+from pkb.table import is_table
+from tools.checks.verify import SOUND, Finding
+from tools.run.providers import EXTRACTIVE
+from tools.workflows.verify import Verification
 from tools.exports import attribution
 from tools.exports.html import _intro
 from tools.run.budget import count, dollars
@@ -23,6 +27,16 @@ KINDS = {
     "report": "Report",
     "table": "Table",
     "question": "Your question",
+}
+VERDICTS = {
+    "verified": "Matches the stored copy",
+    "self-consistent": "Matches its own excerpt",
+    "failed": "Failed",
+    "stands": "Still stands in its source",
+    "changed": "Its source has changed",
+    "gone": "Gone",
+    "unreachable": "Its source cannot be reached",
+    "private": "Private",
 }
 _PLACES = {"report": "reports", "table": "tables"}
 _MARKER = re.compile(r'<button class="marker"[^>]*>(\d+)</button>')
@@ -38,6 +52,18 @@ def intro(report: Report, link: Callable[[int], str]) -> Markup:
         '<a class="marker" href="{0}" data-quote="{1}" aria-label="Quotation {1}">{1}</a>'
     )
     return Markup(_MARKER.sub(lambda m: marker.format(link(int(m[1])), m[1]), _intro(report)))
+
+
+def gist(report: Report) -> str:
+    """A line that recalls an answer."""
+    if is_table(report):
+        return "A table."
+    is_picked = report.model == EXTRACTIVE and report.citations
+    return report.citations[0].text if is_picked else re.sub(f" ?{MARKER.pattern}", "", report.intro)
+
+
+def findings_of(verification: Verification, index: int) -> list[Finding]:
+    return [verification.findings[index], *(verification.live or [])[index : index + 1]]
 
 
 def message(text: str) -> Markup:
@@ -58,4 +84,7 @@ templates = Environment(
 templates.filters.update(
     ago=ago, day=day, counted=count, dollars=dollars, message=message, short_path=short_path
 )
-templates.globals.update(KINDS=KINDS, address=address, attribution=attribution, intro=intro)
+templates.filters.update(percent="{:.3%}".format, zip=zip)
+templates.tests.update(retracted=attribution.is_retracted)
+templates.globals.update(KINDS=KINDS, SOUND=SOUND, VERDICTS=VERDICTS, attribution=attribution)
+templates.globals.update(address=address, findings_of=findings_of, gist=gist, intro=intro)

@@ -71,6 +71,7 @@ def run(app: App, gate: Gate, listener: socket.socket) -> None:
         proxy_headers=False,
         server_header=False,
         ws="none",
+        h11_max_incomplete_event_size=1_000_000,  # an address may name thousands of documents
         timeout_graceful_shutdown=1,
     )
     server = _Server(config)

@@ -8,6 +8,7 @@ from agent import Agent
 from driver.app.activities import Activities
 from pkb import QuothError
 from pkb.browsing.listing import is_empty
+from pkb.document import digest
 from pkb.settings import read_settings
 from tools.run.providers import Provider, find_provider
 
@@ -25,6 +26,7 @@ class App:
         """Raises QuothError if the knowledge base cannot be opened."""
         self.agent = agent
         self.path = agent.pkb.path
+        self.key = digest(str(self.path))[:8]  # keeps apart the drafts that a browser holds
         self.model_name = model
         self.offline = offline
         self.activities = Activities()

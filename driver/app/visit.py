@@ -179,8 +179,8 @@ def download(text: str, title: str, suffix: str) -> Response:
     return Response(text, headers=headers, media_type="application/octet-stream")
 
 
-def query_of(scope: Scope) -> QueryParams:
+def query_of(scope: Scope, **more: str) -> QueryParams:
     """A scope as `Visit.scope` reads it."""
     named = [(name, value) for name in ("tag", "since", "until") if (value := getattr(scope, name))]
     where = [("where", f"{key}={value}") for key, value in scope.where]
-    return QueryParams([*(("in", name) for name in scope.in_), *named, *where])
+    return QueryParams([*(("in", name) for name in scope.in_), *named, *where, *more.items()])

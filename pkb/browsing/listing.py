@@ -49,6 +49,13 @@ def latest(pkb: PKB, kinds: Sequence[Kind], scope: Scope, page: int) -> Listing:
     return Listing(list(map(Item, entries)), page, page * PAGE < total, total)
 
 
+def at_sources(pkb: PKB, sources: Sequence[str]) -> list[Item]:
+    """The first few of the documents from these paths and addresses."""
+    sql = "SELECT id FROM documents WHERE source IN (SELECT value FROM json_each(?))"
+    ids = pkb.db.column(sql, json.dumps(sources[:SEARCH_PAGE]))
+    return list(map(Item, pkb.documents.describe(ids)))
+
+
 def found(pkb: PKB, typed: str, kinds: Sequence[Kind], scope: Scope, page: int) -> Listing:
     query, end = completed(pkb.db, typed[:QUERY_CHARS]), page * SEARCH_PAGE
     hits = pkb.search(query, end + 1, kinds=kinds, **as_options(scope))

@@ -76,12 +76,17 @@ on("keydown", "textarea", (field, event) => {
   }
 });
 
-on("click", "[data-copy]", async (button) => {
+on("click", "[data-copy]", async (link, event) => {
+  event.preventDefault();
+  const text = fetch(link.href).then(async (reply) => {
+    if (!reply.ok) throw new Error(reply.statusText);
+    return new Blob([await reply.text()], { type: "text/plain" });
+  });
   try {
-    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).content.textContent);
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]); // Safari will not wait
     toast("Copied, with its citations.");
   } catch {
-    toast("The browser did not allow copying. Download it as Markdown instead.");
+    toast("It could not be copied. Download it as Markdown instead.");
   }
 });
 

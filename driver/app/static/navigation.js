@@ -46,7 +46,7 @@ addEventListener("popstate", ({ state }) => {
 let typing;
 function search(form) {
   const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-  const url = form.getAttribute("action") + (query.size ? `?${query}` : "");
+  const url = location.pathname + (query.size ? `?${query}` : "");
   // Back leaves a search in one step, not a letter at a time.
   swap(url, form.dataset.search.split(" "), location.search ? "replaceState" : "pushState");
 }
@@ -54,7 +54,7 @@ on("input", "form[data-search]", (form) => {
   clearTimeout(typing);
   typing = setTimeout(search, TYPING_MS, form);
 });
-on("submit", "form[data-search]", (form, event) => {
+on("submit", "form[role=search]", (form, event) => {
   event.preventDefault();
   search(form);
 });

@@ -45,9 +45,9 @@ function wrapClaims() {
   }
 }
 
-on("click", ".claim, .quotations blockquote", (words) => {
-  const holder = words.matches(".claim") ? words.nextElementSibling : words.closest("li");
-  if (getSelection().isCollapsed) holder.querySelector("[data-quote]").click();
+on("click", ".claim, .quotations blockquote, .grid td", (words, { target }) => {
+  const holder = words.matches(".claim") ? words.nextElementSibling : words.closest("li, td");
+  if (getSelection().isCollapsed && !target.closest("a")) holder.querySelector("[data-quote]")?.click();
 });
 
 on("click", "[data-zoom]", (button) => {

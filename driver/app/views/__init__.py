@@ -1,7 +1,9 @@
 """Every address of the app. A document is only ever named by its id."""
 
 from driver.app.views import adding, ask, documents, library, reports, runs, settings, sources
-from driver.app.visit import get, post
+from driver.app.display import templates
+from driver.app.views import tables
+from driver.app.visit import FORM_FILES, get, post, query_of
 
 ROUTES = [
     get("/", ask.home),
@@ -13,6 +15,12 @@ ROUTES = [
     get("/reports/d{id:int}/download/{format}", reports.save),
     post("/reports/d{id:int}/verify", reports.verify),
     get("/report.css", reports.stylesheet),
+    get("/tables", tables.index),
+    get("/tables/new", tables.new),
+    post("/tables", tables.fill),
+    get("/tables/d{id:int}", tables.show),
+    get("/tables/d{id:int}/download/{format}", tables.save),
+    post("/tables/d{id:int}/verify", reports.verify),
     get("/library", library.library),
     get("/history", library.history),
     post("/library/add", adding.add),
@@ -31,3 +39,11 @@ ROUTES = [
     post("/settings/key", settings.set_key),
     post("/settings/doctor", settings.doctor),
 ]
+
+templates.globals.update(
+    FORM_FILES=FORM_FILES,
+    UPLOAD_BYTES=adding.UPLOAD_BYTES,
+    SHOWN=sources.SHOWN,
+    WIDTHS=sources.WIDTHS,
+    query_of=query_of,
+)

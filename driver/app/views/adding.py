@@ -8,8 +8,10 @@ from pathlib import Path
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
+from driver.app import first_run
 from driver.app.activities import Activity
 from driver.app.visit import Visit
+from pkb.browsing.listing import Item, at_sources
 from pkb.errors import UsageError
 from pkb.folders import Changes
 from pkb.readers.limits import MAX_BYTES
@@ -22,17 +24,13 @@ from tools.workflows.add import add_named
 
 UPLOAD_BYTES = MAX_BYTES
 MAX_NAMES = 500
-EXAMPLES = {"notes": "Example notes", "trials": "Example trials"}  # with their folders' new names
-
-# A wheel carries them in this package, and a checkout has them at its top.
-_PACKAGE = Path(__file__).parent.parent
-_EXAMPLE_FOLDERS = (_PACKAGE / "examples", _PACKAGE.parent.parent / "examples")
 
 
 @dataclass(frozen=True)
 class Added:
     changes: Changes
-    can_ocr: bool
+    entries: list[Item]  # a few of what came in
+    ocr_advice: str
 
     @property
     def numbers(self) -> dict[str, int]:
@@ -72,11 +70,7 @@ def upload(visit: Visit) -> Response:
 
 
 def add_examples(visit: Visit) -> Response:
-    examples, kept = next(filter(Path.is_dir, _EXAMPLE_FOLDERS)), []
-    for folder, name in EXAMPLES.items():
-        for path in sorted(examples.glob(f"{folder}/*")):
-            with path.open("rb") as file:
-                kept.append(visit.uploads.keep(f"{name}/{path.name}", file))
+    kept = first_run.copy_examples(visit.uploads)
     return _start_with_copies(visit, "Add the examples", kept, then="/")
 
 
@@ -108,7 +102,9 @@ def _start(
             await in_thread(pkb.notes.read_again)
         await in_thread(pkb.folders.recognise, changes, activity.progress("Reading scans by OCR"))
         await in_thread(visit.uploads.discard, copies)
-        activity.result, activity.location = Added(changes, ocr.is_installed()), then
+        advice = "" if ocr.is_installed() else f"To read them by OCR: `{ocr.INSTALL}`, then Sync."
+        entries = await in_thread(at_sources, pkb, [*changes.added, *changes.updated])
+        activity.result, activity.location = Added(changes, entries, advice), then
         app.index_in_background()
 
     return visit.start(Activity("add", title, "Reading", visit.text("names")), work)

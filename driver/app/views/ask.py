@@ -7,7 +7,7 @@ from starlette.responses import Response
 from agent import MAX_QUESTION_CHARS
 from driver.app.activities import Activity
 from driver.app.display import address
-from driver.app.views.adding import EXAMPLES
+from driver.app import first_run
 from driver.app.visit import Visit
 from pkb.browsing import listing
 from pkb.document import QUOTABLE
@@ -43,7 +43,8 @@ def home(visit: Visit) -> Response:
         "ask",
         question=Question.of(visit),
         is_empty=listing.is_empty(pkb.db, QUOTABLE),
-        has_examples=(visit.uploads.folder / EXAMPLES["notes"]).is_dir(),
+        suggestions=[Question(text, offline=True) for text in first_run.questions(visit.uploads)],
+        example_table=first_run.table_address(visit.uploads),
         recent=listing.latest(pkb, ("report", "table"), Scope(), 1).items[:RECENT],
     )
 

@@ -24,7 +24,6 @@ def read(visit: Visit) -> Response:
         "document",
         document=document,
         text=source_at(visit, current_copy(pkb, document), start, end),
-        reference=pkb.references.get(document.id),
         citations=citations,
         source=quoted_source(visit, citations, visit.number("quote")),
     )
@@ -43,7 +42,9 @@ def save(visit: Visit) -> Response:
 
 def confirm_forgetting(visit: Visit) -> Response:
     names = visit.texts("in")
-    return visit.page("forget", names=names, plan=editing.plan_forgetting(visit.pkb, names))
+    plan = editing.plan_forgetting(visit.pkb, names)
+    has_uploads = any(visit.uploads.name_of(entry.source) for entry in plan.targets)
+    return visit.page("forget", names=names, plan=plan, has_uploads=has_uploads)
 
 
 def forget(visit: Visit) -> Response:

@@ -1,6 +1,7 @@
-"""A report beside its sources; verifying it, and saving it."""
+"""A report beside its sources; verifying it, and saving it. A table is a report too."""
 
 from dataclasses import replace
+from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -22,37 +23,50 @@ FORMATS = {"md": "Markdown", "html": "HTML", "json": "JSON"}
 
 
 def show(visit: Visit) -> Response:
-    stored, activities = _stored(visit), visit.app.activities
-    report, here = stored.report, address("report", stored.ref)
-    run = activities.leading_to(here)
-    verifying = activities.leading_to(f"{here}?verified={visit.text('verified')}")
-    # A follow-up keeps the choices of its question, and above all its privacy.
-    earlier = run.asked if run else Question(offline=stored.private)
+    stored = stored_report(visit)
+    if visit.pkb.documents[stored.id].kind == "table":
+        return visit.redirect(address("table", stored.ref))
     return visit.page(
         "report",
-        stored=stored,
-        report=report,
-        thread=thread_of(visit.pkb, stored),
-        run=run,
-        verification=verifying and verifying.result,
-        source=quoted_source(visit, report.citations, max(visit.number("quote"), 1)),
-        follow_up=replace(earlier, text="", fresh=False, follows=stored.ref),
-        as_text=markdown.write_visible(without_paths(report)),
+        report=stored.report,
+        source=quoted_source(visit, stored.report.citations, max(visit.number("quote"), 1)),
         formats=FORMATS,
+        **surroundings(visit, stored),
     )
 
 
+def surroundings(visit: Visit, stored: StoredReport) -> dict[str, Any]:
+    """For its page: its thread, the run that made it, and a verification that was asked for."""
+    here, activities = visit.request.url.path, visit.app.activities
+    run, thread = activities.leading_to(here), thread_of(visit.pkb, stored)
+    verifying = activities.leading_to(f"{here}?verified={visit.text('verified')}")
+    # A follow-up keeps the choices of its question, and above all its privacy.
+    asked = run.asked if run and run.kind == "question" else Question(offline=stored.private)
+    return {
+        "ref": stored.ref,
+        "run": run,
+        "is_outdated": bool(stored.outdated),
+        "verification": verifying and verifying.result,
+        "earlier": [each for each in thread if each.id < stored.id],
+        "later": [each for each in thread if each.id > stored.id],
+        "follow_up": replace(asked, text="", fresh=False, follows=stored.ref),
+    }
+
+
 def save(visit: Visit) -> Response:
-    report, format = _stored(visit).report, visit.request.path_params["format"]
-    if format not in FORMATS:
+    report, format = stored_report(visit).report, visit.request.path_params["format"]
+    if format == "txt":  # to paste: without the record that lets a file be verified
+        text = markdown.write_visible(without_paths(report))
+    elif format in FORMATS:
+        text = exports.render(report, format, visit.pkb.documents.snapshot)
+    else:
         raise HTTPException(404, NOT_HERE)
-    text = exports.render(report, format, visit.pkb.documents.snapshot)
     return download(text, report.question, format)
 
 
 def verify(visit: Visit) -> Response:
-    stored, pkb = _stored(visit), visit.pkb
-    here = address("report", stored.ref)
+    stored, pkb = stored_report(visit), visit.pkb
+    here = visit.request.url.path.removesuffix("/verify")
 
     async def work(activity: Activity) -> None:
         checked = await in_thread(verify_stored, pkb, stored)
@@ -69,7 +83,7 @@ def stylesheet(visit: Visit) -> Response:
     return Response(html.resource("report.css"), media_type="text/css")
 
 
-def _stored(visit: Visit) -> StoredReport:
+def stored_report(visit: Visit) -> StoredReport:
     if stored := visit.pkb.reports.get(visit.id):
         return stored
     raise HTTPException(404, NOT_HERE)

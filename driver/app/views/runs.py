@@ -8,6 +8,7 @@ from driver.app.views.ask import Question
 from driver.app.visit import Visit
 
 STOP_SECONDS = 3
+_TEMPLATES = {"question": "runs/question", "table": "runs/table", "add": "runs/add"}
 
 
 def show(visit: Visit) -> Response:
@@ -17,7 +18,7 @@ def show(visit: Visit) -> Response:
     state = activity.state  # read once, since it may end while the page is being made
     if state == "done" and activity.location:
         return visit.redirect(activity.location)
-    return visit.page(f"runs/{activity.kind}", activity=activity, state=state)
+    return visit.page(_TEMPLATES.get(activity.kind, "runs/run"), activity=activity, state=state)
 
 
 def stop(visit: Visit) -> Response:

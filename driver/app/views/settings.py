@@ -9,6 +9,7 @@ from driver.app.activities import Activity
 from driver.app.visit import Visit
 from pkb.errors import UsageError
 from pkb.settings import env_files, read_settings, save_key
+from tools.run.providers import EXTRACTIVE
 from tools.workflows.doctor import examine
 from tools.workflows.stats import stats_of
 
@@ -34,6 +35,7 @@ def show(visit: Visit) -> Response:
         are_set=KEYS.keys() & read_settings().keys(),
         in_environment=KEYS.keys() & os.environ.keys(),
         config=str(env_files()[0]),
+        is_turned_off=(visit.app.model_name or read_settings().get("QUOTH_MODEL")) == EXTRACTIVE,
         stats=stats_of(visit.pkb),
         checks=checks and checks.result,
     )

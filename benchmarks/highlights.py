@@ -38,7 +38,9 @@ def poppler_words(path: str, page: int, width: float, height: float) -> list[Wor
     command = ["pdftotext", "-bbox", "-cropbox", "-f", str(page), "-l", str(page), path, "-"]
     html = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return [
-        Word(page, (float(a) + float(c)) / 2 / width, (float(b) + float(d)) / 2 / height, unescape(t))
+        Word(
+            page, (float(a) + float(c)) / 2 / width, (float(b) + float(d)) / 2 / height, unescape(t)
+        )
         for a, b, c, d, t in _WORD.findall(html)
     ]
 
@@ -80,7 +82,10 @@ def judged(document: Document, pages: int, seed: int) -> Iterator[tuple[Sentence
         for number in chosen:
             blocks = [block for block in document.blocks if block.locator.page == number]
             found = [
-                (each, covered(pdf, document.source, highlights(pdf, document, each.start, each.end)))
+                (
+                    each,
+                    covered(pdf, document.source, highlights(pdf, document, each.start, each.end)),
+                )
                 for block in blocks
                 for each in document.sentences(block.start, block.end)
                 if characters(each.text)
@@ -105,9 +110,15 @@ def main() -> None:
     for sentence, why in results if arguments.faults else ():
         if why:
             name = Path(sentence.document.source).name
-            print(f"{name} p. {sentence.locator.page} {sentence.kind}, {why}: {sentence.text[:200]}")
+            print(
+                f"{name} p. {sentence.locator.page} {sentence.kind}, {why}: {sentence.text[:200]}"
+            )
     lines = []
-    for name, kinds in (("Prose and headings", ("prose", "heading")), ("Table rows", ("row",)), ("All", ())):
+    for name, kinds in (
+        ("Prose and headings", ("prose", "heading")),
+        ("Table rows", ("row",)),
+        ("All", ()),
+    ):
         right = [not why for sentence, why in results if not kinds or sentence.kind in kinds]
         share = sum(right) / len(right)
         cells = no_target(share, "{:.1%}") if kinds else at_least(share, TARGET, "{:.1%}")

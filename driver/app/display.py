@@ -10,14 +10,14 @@ from markupsafe import Markup, escape
 from pkb.clock import ago, day
 from pkb.content import printable
 from pkb.paths import short_path
-from pkb.report import MARKER, Report
+from pkb.report import MARKER, Citation, Report
 from pkb.table import is_table
 from tools.checks.verify import SOUND, Finding
-from tools.run.providers import EXTRACTIVE
-from tools.workflows.verify import Verification
 from tools.exports import attribution
 from tools.exports.html import _intro
 from tools.run.budget import count, dollars
+from tools.run.providers import EXTRACTIVE
+from tools.workflows.verify import Verification
 
 KINDS = {
     "file": "File",
@@ -59,7 +59,15 @@ def gist(report: Report) -> str:
     if is_table(report):
         return "A table."
     is_picked = report.model == EXTRACTIVE and report.citations
-    return report.citations[0].text if is_picked else re.sub(f" ?{MARKER.pattern}", "", report.intro)
+    return (
+        report.citations[0].text if is_picked else re.sub(f" ?{MARKER.pattern}", "", report.intro)
+    )
+
+
+def whence(citation: Citation) -> str:
+    """A page's address, or a file's name."""
+    names = {"page": citation.source, "file": Path(citation.source).name}
+    return names.get(citation.kind, "")
 
 
 def findings_of(verification: Verification, index: int) -> list[Finding]:
@@ -68,7 +76,7 @@ def findings_of(verification: Verification, index: int) -> list[Finding]:
 
 def message(text: str) -> Markup:
     """One of Quoth's own messages, in which backticks mark what to type."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(printable(text))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 templates = Environment(
@@ -88,3 +96,4 @@ templates.filters.update(percent="{:.3%}".format, zip=zip)
 templates.tests.update(retracted=attribution.is_retracted)
 templates.globals.update(KINDS=KINDS, SOUND=SOUND, VERDICTS=VERDICTS, attribution=attribution)
 templates.globals.update(address=address, findings_of=findings_of, gist=gist, intro=intro)
+templates.globals.update(whence=whence)

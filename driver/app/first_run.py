@@ -1,7 +1,6 @@
 """The documents that a first run offers, and what to try on them."""
 
 from pathlib import Path
-
 from urllib.parse import urlencode
 
 from pkb.uploads import Uploads

@@ -1,6 +1,5 @@
 """The HTTP server: a socket on loopback, the routes, and stopping cleanly."""
 
-import asyncio
 import errno
 import os
 import signal
@@ -21,7 +20,6 @@ from driver.app.state import App
 from driver.app.views import ROUTES
 from driver.app.visit import on_http_error
 from pkb.errors import UsageError
-from pkb.threads import in_thread
 
 PORT = 7868
 SPARE_PORTS = 10  # tried in order, so that a browser finds the drafts that it kept for one
@@ -85,5 +83,5 @@ def run(app: App, gate: Gate, listener: socket.socket) -> None:
 
 class _Server(uvicorn.Server):
     def handle_exit(self, sig: int, frame: object) -> None:
-        """A second Ctrl-C skips nothing: a model's process that outlived us would go on spending."""
+        """A second Ctrl-C skips nothing: a model's process that outlived us would spend on."""
         self.should_exit = True

@@ -18,8 +18,8 @@ from driver.app.state import App
 from pkb import PKB
 from pkb.browsing import listing
 from pkb.documents import Entry
-from pkb.paths import short_path
 from pkb.errors import UsageError
+from pkb.paths import short_path
 from pkb.readers.limits import MB
 from pkb.search.scope import Scope
 from pkb.threads import in_thread

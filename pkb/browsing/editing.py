@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pkb import forgetting
-from pkb.forgetting import Forgetting
-from pkb.uploads import Uploads
 from pkb.base import PKB
 from pkb.document import Document
 from pkb.documents import note_source
 from pkb.errors import UsageError
+from pkb.forgetting import Forgetting
+from pkb.uploads import Uploads
 
 
 def save_note(pkb: PKB, title: str, text: str, editing: Document | None = None) -> Document:

@@ -104,7 +104,8 @@ def tags(db: Database, limit: int = 200) -> list[str]:
     """Those most used, in the order of the alphabet."""
     used: Counter[str] = Counter()
     for listed, number in db.rows(
-        "SELECT tags, count(*) FROM documents WHERE tags != '[]' AND snapshot IS NOT NULL GROUP BY 1"
+        "SELECT tags, count(*) FROM documents WHERE tags != '[]' AND snapshot IS NOT NULL "
+        "GROUP BY tags"
     ):
         used.update(dict.fromkeys(json.loads(listed), number))
     return sorted(tag for tag, _ in used.most_common(limit))

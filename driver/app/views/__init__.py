@@ -1,8 +1,17 @@
 """Every address of the app. A document is only ever named by its id."""
 
-from driver.app.views import adding, ask, documents, library, reports, runs, settings, sources
 from driver.app.display import templates
-from driver.app.views import tables
+from driver.app.views import (
+    adding,
+    ask,
+    documents,
+    library,
+    reports,
+    runs,
+    settings,
+    sources,
+    tables,
+)
 from driver.app.visit import FORM_FILES, get, post, query_of
 
 ROUTES = [

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from starlette.responses import Response
 
 from agent import MAX_QUESTION_CHARS
+from driver.app import first_run
 from driver.app.activities import Activity
 from driver.app.display import address
-from driver.app import first_run
 from driver.app.visit import Visit
 from pkb.browsing import listing
 from pkb.document import QUOTABLE

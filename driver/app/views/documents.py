@@ -52,7 +52,9 @@ def forget(visit: Visit) -> Response:
     visit.app.activities.drop_finished()  # their results may hold the text
     editing.forget(visit.pkb, plan)
     is_history = {entry.kind for entry in plan.targets} in ({"report"}, {"table"})
-    notice = f"Forgot {count(len(plan.targets), plan.targets[0].kind if is_history else 'document')}."
+    notice = (
+        f"Forgot {count(len(plan.targets), plan.targets[0].kind if is_history else 'document')}."
+    )
     return visit.redirect("/history" if is_history else "/library", notice)
 
 

@@ -107,7 +107,9 @@ def _in_pieces(wanted: str, pages: Sequence[Letters]) -> Iterator[_Piece]:
     offset, page, end = 0, pages[0], 0
     while offset < len(wanted):
         rest = wanted[offset:]
-        best = max(pages[pages.index(page) :] if offset else pages[:1], key=lambda p: p.longest(rest))
+        best = max(
+            pages[pages.index(page) :] if offset else pages[:1], key=lambda p: p.longest(rest)
+        )
         length = best.longest(rest)
         after = end if best is page else 0
         runs = best.find(rest[:length])

@@ -71,7 +71,8 @@ class Gate:
         """The response to a request that goes no further."""
         if request.headers.get("host", "").lower() not in self._hosts:  # as after DNS rebinding
             return _refusal(403, "Quoth does not answer to this name")
-        if request.method not in ("GET", "HEAD") and _is_from_elsewhere(request):
+        is_link = request.method == "GET" and request.headers.get("sec-fetch-dest") == "document"
+        if _is_from_elsewhere(request) and not is_link:
             return _refusal(403, "Another site may not do that")
         is_in = _same(request.cookies.get(self._cookie, ""), self._session)
         given = request.query_params.get("token")
@@ -99,7 +100,7 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _is_from_elsewhere(request: Request) -> bool:
-    """A browser always sends one of these headers, and no page can forge either."""
+    """A browser sends one of these headers with whatever is unsafe, and no page can forge either."""
     ours = f"http://{request.headers['host']}"
     site = request.headers.get("sec-fetch-site", "none")
     return site not in ("same-origin", "none") or request.headers.get("origin", ours) != ours

@@ -51,7 +51,7 @@ def stats_of(pkb: PKB) -> Stats:
     total["total_cost_usd"] = round(total["total_cost_usd"], 6)
     return Stats(
         str(pkb.path),
-        pkb.path.stat().st_size,
+        pkb.db.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"),
         pkb.documents.counts(),
         Counter(run["engine"] for run in runs),
         sum(run["total_cost_usd"] is None for run in runs),

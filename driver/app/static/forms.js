@@ -2,19 +2,21 @@
 
 import { STOPPED, lasting, on, parse, thisTab, toast } from "./page.js";
 
-const typed = (form) => [...form.querySelectorAll("textarea, input[name=title]")];
-const key = (form) => `${document.body.dataset.library} ${form.dataset.draft}`;
-const draftOf = (form) => Object.fromEntries(typed(form).map((field) => [field.name, field.value]));
-const isChanged = (field) => field.value !== field.defaultValue;
+// Choices are kept with the text, since a question that was meant to stay offline must do so.
+const typed = (form) => [...form.querySelectorAll("textarea, [name=title], .choices > .toggle :enabled")];
+const property = (field) => (field.type === "checkbox" ? "checked" : "value");
+const draftOf = (form) => Object.fromEntries(typed(form).map((field) => [field.name, field[property(field)]]));
+const isChanged = (field) => field.type !== "checkbox" && field.value !== field.defaultValue;
+const key = (name) => `${document.body.dataset.library} ${name}`;
 
 function restore(root) {
   for (const form of root.querySelectorAll("form[data-draft]")) {
-    const draft = lasting.get(key(form)) ?? thisTab.get(form.dataset.draft) ?? {};
-    for (const field of typed(form)) {
-      // Text that a link has brought outranks a draft.
-      if (!new URLSearchParams(location.search).has(field.name)) field.value = draft[field.name] ?? field.value;
-    }
-    if (form.matches(".note") && typed(form).some(isChanged)) toast("Your unsaved draft is restored.");
+    const draft = lasting.get(key(form.dataset.draft)) ?? thisTab.get(form.dataset.draft);
+    // Text that a link has brought outranks a draft.
+    if (!draft || typed(form).some(({ name }) => new URLSearchParams(location.search).has(name))) continue;
+    for (const field of typed(form)) field[property(field)] = draft[field.name] ?? field[property(field)];
+    form.querySelector(".restored")?.toggleAttribute("hidden", !typed(form).some(isChanged));
+    form.dispatchEvent(new Event("restored", { bubbles: true }));
   }
 }
 
@@ -45,8 +47,9 @@ export function send(form, body, onProgress) {
     if (form.dataset.draft) {
       // A question is kept with its run, in case Quoth is stopped before it is answered.
       if ("keep" in form.dataset) thisTab.set(`sent:${reply.location}`, draftOf(form));
-      lasting.set(key(form), null);
+      lasting.set(key(form.dataset.draft), null);
     }
+    for (const name of form.dataset.dropsDrafts?.split(" ") ?? []) lasting.set(key(name), null);
     form.dispatchEvent(new Event("sent", { bubbles: true }));
     if (reply.location === location.pathname) location.replace(reply.location);
     else location.assign(reply.location);
@@ -65,7 +68,12 @@ on("submit", "form[method=post]", (form, event) => {
 });
 
 on("input", "form[data-draft]", (form) => {
-  lasting.set(key(form), typed(form).some(isChanged) && draftOf(form));
+  lasting.set(key(form.dataset.draft), typed(form).some(isChanged) && draftOf(form));
+});
+
+on("reset", "form[data-draft]", (form) => {
+  lasting.set(key(form.dataset.draft), null);
+  form.querySelector(".restored").hidden = true;
 });
 
 on("keydown", "textarea", (field, event) => {
@@ -94,4 +102,4 @@ document.addEventListener("redrawn", (event) => restore(event.target));
 // Back may bring a page out of memory, with a form that still looks busy and lists that are old.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 toast(document.getElementById("toast").textContent);
-restore(document);
+addEventListener("DOMContentLoaded", () => restore(document)); // once every script is listening

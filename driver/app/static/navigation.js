@@ -54,6 +54,7 @@ on("input", "form[data-search]", (form) => {
   clearTimeout(typing);
   typing = setTimeout(search, TYPING_MS, form);
 });
+on("restored", "form[data-search]", search);
 on("submit", "form[role=search]", (form, event) => {
   event.preventDefault();
   search(form);

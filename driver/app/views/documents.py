@@ -4,6 +4,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from driver.app.display import address
+from driver.app.markdown import as_html
 from driver.app.views.sources import quoted_source, source_at
 from driver.app.visit import NOT_HERE, Visit
 from pkb.browsing import editing
@@ -24,6 +25,7 @@ def read(visit: Visit) -> Response:
         "document",
         document=document,
         text=source_at(visit, current_copy(pkb, document), start, end),
+        as_typed=[as_html(each.text) for each in pkb.notes.versions(document.id)[-1:] if not found],
         citations=citations,
         source=quoted_source(visit, citations, visit.number("quote")),
     )

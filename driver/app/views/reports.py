@@ -49,6 +49,7 @@ def surroundings(visit: Visit, stored: StoredReport) -> dict[str, Any]:
         "verification": verifying and verifying.result,
         "earlier": [each for each in thread if each.id < stored.id],
         "later": [each for each in thread if each.id > stored.id],
+        "again": replace(asked, text=stored.report.question),
         "follow_up": replace(asked, text="", fresh=False, follows=stored.ref),
     }
 

@@ -7,6 +7,7 @@ side. Where the same words stand twice on a page, the blocks before and after te
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -49,7 +50,8 @@ def highlights(pdf: Pictures, document: Document, start: int, end: int) -> list[
             continue
         else:  # it runs on to the next column or page, or the reader has left something out
             numbers = range(number, min(number + 1, pdf.length) + 1)
-            place = list(_in_pieces(_written(text), [page(each) for each in numbers]))
+            after = _end_of_last(document, block, page(number))
+            place = list(_in_pieces(_written(text), [page(each) for each in numbers], after))
         if block.kind == "row":
             areas.append(page(number).words.area(_around(_boxes(place))))
         else:
@@ -102,30 +104,37 @@ def _jump(one: _Place, other: _Place, forwards: bool) -> float:
     return math.log1p(abs(gap)) + (10 if gap < 0 else 0)
 
 
-def _in_pieces(wanted: str, pages: Sequence[Letters]) -> Iterator[_Piece]:
-    """The longest runs of these letters, each as soon after the last as it can be."""
-    offset, page, end = 0, pages[0], 0
+def _end_of_last(document: Document, block: Span, page: Letters) -> int:
+    """Where the block before this one ends, if it is on the page."""
+    for last in document.blocks_in(max(block.start - 3, 0), block.start):
+        places = _places(document.text[last.start : last.end], last, page)
+        if places and last.locator.page == block.locator.page:
+            return max(piece.run.stop for piece in _in_sequence(document, last, places, page))
+    return 0
+
+
+def _in_pieces(wanted: str, pages: Sequence[Letters], after: int) -> Iterator[_Piece]:
+    """The longest runs of these letters: each after the last, if it can be."""
+    offset, page = 0, pages[0]
     while offset < len(wanted):
         rest = wanted[offset:]
-        best = max(
-            pages[pages.index(page) :] if offset else pages[:1], key=lambda p: p.longest(rest)
-        )
-        length = best.longest(rest)
-        after = end if best is page else 0
-        runs = best.find(rest[:length])
-        run = min(runs, key=lambda run: (run.start < after, abs(run.start - after)), default=None)
-        if run and (length >= _CHANCE or (best.is_whole(run) and _is_edge(run, after, best))):
+        onward = [(page, page.longest(rest, after))]
+        onward += [(each, each.longest(rest)) for each in pages[1:] if offset and each is not page]
+        best, run = max(onward, key=lambda option: len(option[1]))
+        # A few letters may be the end of a page, the start of the next, or a part of a formula.
+        gap = run.start - (after if best is page else 0)
+        is_near = min(gap, len(best.text) - run.stop) < _CLOSE and best.is_whole(run)
+        if len(run) < _CHANCE and not (run and is_near):
+            best, run = page, page.longest(rest)
+            run = run if len(run) >= _CHANCE else range(0)
+        if run:
             yield _Piece(offset, best, run)
-            offset, page, end = offset + length, best, run.stop
-        else:
-            offset += 1
+            page, after = best, run.stop
+        offset += len(run) or 1
 
 
-def _is_edge(run: range, after: int, page: Letters) -> bool:
-    return 0 <= run.start - after < _CLOSE or len(page.text) - run.stop < _CLOSE
-
-
-class _Cell(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Cell:
     """Words of a row, and everywhere that they stand."""
 
     runs: list[range]
@@ -142,26 +151,27 @@ def _rows(text: str, page: Letters) -> list[_Place]:
     box = cache(lambda run: _around(page.boxes(run)))
     anchor = min(values, key=lambda cell: (len(cell.runs), -len(cell.runs[0])))
 
-    def level_with(first: range) -> list[range]:
-        taken, band = [first], box(first)
-        waiting = [cell for cell in cells if cell is not anchor]
-        for cell in waiting * 2:  # a tall cell may bring others level
+    def level_with(first: range) -> dict[_Cell, range]:
+        taken, band = {anchor: first}, box(first)
+        for cell in cells * 2:  # a tall cell may bring others level
             slack = 0.6 if cell.is_part and cell.is_value else -0.3  # of a line's height
             near = [
                 run
-                for run in (cell.runs if any(cell is each for each in waiting) else ())
+                for run in (() if cell in taken else cell.runs)
                 if _gap(box(run), band) < slack * _height(next(page.boxes(run)))
-                and not any(run.start < each.stop and each.start < run.stop for each in taken)
+                and not any(run.start < r.stop and r.start < run.stop for r in taken.values())
             ]
             if near:
-                taken.append(min(near, key=lambda run: abs(run.start - first.start)))
-                band = _around([band, box(taken[-1])])
-                waiting = [each for each in waiting if each is not cell]
+                taken[cell] = min(near, key=lambda run: abs(run.start - first.start))
+                band = _around([band, box(taken[cell])])
         return taken
 
+    def fit(row: dict[_Cell, range]) -> tuple[int, int]:
+        return sum(len(row[cell]) for cell in row if cell.is_value), sum(map(len, row.values()))
+
     rows = list(map(level_with, anchor.runs))
-    most = max(sum(map(len, row)) for row in rows)
-    return [[_Piece(0, page, run) for run in row] for row in rows if sum(map(len, row)) == most]
+    best = max(map(fit, rows))
+    return [[_Piece(0, page, run) for run in row.values()] for row in rows if fit(row) == best]
 
 
 def _cells(text: str, page: Letters) -> Iterator[_Cell]:
@@ -169,7 +179,7 @@ def _cells(text: str, page: Letters) -> Iterator[_Cell]:
         rest = list(filter(None, map(letters, words.split())))
         whole = len(rest)
         while rest:
-            length = page.longest("".join(rest))
+            length = len(page.longest("".join(rest)))
             count = max(n for n in range(len(rest) + 1) if len("".join(rest[:n])) <= length)
             if count:
                 yield _Cell(page.find("".join(rest[:count])), mark != ": ", count < whole)

@@ -39,10 +39,12 @@ class Letters:
     def is_whole(self, run: range) -> bool:
         return run.start in self._edges and run.stop in self._edges
 
-    def longest(self, wanted: str) -> int:
-        """How many of the first letters stand together somewhere."""
+    def longest(self, wanted: str, after: int = 0) -> range:
+        """The first place, from `after` on, where most of the first letters stand together."""
         lengths = range(1, len(wanted) + 1)
-        return bisect_right(lengths, False, key=lambda length: wanted[:length] not in self.text)
+        length = bisect_right(lengths, False, key=lambda n: self.text.find(wanted[:n], after) < 0)
+        start = self.text.find(wanted[:length], after)
+        return range(start, start + length)
 
     def boxes(self, run: range) -> Iterator[Box]:
         """A box for each word, or for the part of it that is in the run."""

@@ -144,7 +144,9 @@ def main() -> None:
         calls = len(stage.model.requests)
 
     median = statistics.median(openings)
-    lines = [["Command to first page", "5", f"{median:.2f} s", *at_most(max(openings), 1.5, "{:.2f} s")]]
+    lines = [
+        ["Command to first page", "5", f"{median:.2f} s", *at_most(max(openings), 1.5, "{:.2f} s")]
+    ]
     for name, each in times.items():
         slow, form = statistics.quantiles(each, n=20)[-1], "{:,.0f} ms"
         cells = at_most(slow, TARGETS[name], form) if name in TARGETS else no_target(slow, form)

@@ -59,11 +59,11 @@ class Visit:
 
     def text(self, name: str) -> str:
         value = self.fields.get(name, "")
-        return value.replace("\r\n", "\n") if isinstance(value, str) else ""
+        return _cleaned(value)
 
     def texts(self, name: str) -> list[str]:
-        values = self.fields.getlist(name)
-        return list(dict.fromkeys(v.strip() for v in values if isinstance(v, str) and v.strip()))
+        values = (_cleaned(value).strip() for value in self.fields.getlist(name))
+        return list(dict.fromkeys(filter(None, values)))
 
     def number(self, name: str, default: int = 0) -> int:
         value = self.text(name).strip()
@@ -128,6 +128,11 @@ class Visit:
     @property
     def _is_from_script(self) -> bool:
         return self.request.headers.get("accept") == "application/json"
+
+
+def _cleaned(value: object) -> str:
+    """No path may hold a null, and a file is no text."""
+    return value.replace("\r\n", "\n").replace("\0", "") if isinstance(value, str) else ""
 
 
 View = Callable[[Visit], Response]

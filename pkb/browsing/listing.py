@@ -84,7 +84,7 @@ def completed(db: Database, typed: str) -> str:
     # The index has stems: "photosyn" begins one, and "runni" has gone past one.
     begun = last[0].casefold()
     stems = [f'"{begun[:length]}"' for length in range(len(begun) - 1, _SHORTEST_STEM - 1, -1)]
-    for expression in [f'"{begun}"*', *stems[:5]]:
+    for expression in [f'"{begun}"*', f'"{whole[0]}"*', *stems[:5]]:
         text = " ".join(_passages(db, expression)).casefold()
         for word, _ in Counter(re.findall(rf"(?<!\w){begun}[^\W\d_]*", text)).most_common(1):
             return f"{typed[: last.start()]}{word}"

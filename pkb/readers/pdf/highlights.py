@@ -20,6 +20,8 @@ FOUND = 0.6  # the share of a quotation's letters that must be placed, or none i
 _CHANCE = 8  # letters; a shorter match counts only if it is close behind the last
 _CLOSE = 40
 _NEIGHBOURS = 12  # blocks on each side
+_ANCHORS = 3  # cells of a row to look for the others beside
+_DEPTH = 2  # blocks in pieces that are traced back, to see where the next begins
 _STRUCK = "[struck out: "
 
 
@@ -37,26 +39,30 @@ _Place = list[_Piece]
 def highlights(pdf: Pictures, document: Document, start: int, end: int) -> list[Area]:
     """Where `document.text[start:end]` is. Nothing, where the page has no such text, as a scan."""
     page = cache(lambda number: Letters(pdf.words(number)))
+
+    def place_of(block: Span, depth: int = 0) -> _Place:
+        number, text = block.locator.page, document.text[block.start : block.end]
+        if not 1 <= number <= pdf.length or block.locator.role == "annotation":
+            return []
+        if places := _places(text, block, page(number)):
+            return _in_sequence(document, block, places, page(number))
+        if block.kind == "row":
+            return []
+        # It runs on to the next column or page, or the reader has left something out.
+        earlier = document.blocks_in(block.start - 3, block.start) if depth < _DEPTH else []
+        last = [piece for each in earlier for piece in place_of(each, depth + 1)]
+        after = max((piece.run.stop for piece in last if piece.page is page(number)), default=0)
+        pages = [page(each) for each in range(number, min(number + 1, pdf.length) + 1)]
+        return list(_in_pieces(_written(text), pages, after))
+
     areas = []
     for block in document.blocks_in(start, end):
-        number = block.locator.page
-        if not 1 <= number <= pdf.length or block.locator.role == "annotation":
-            continue
-        text = document.text[block.start : block.end]
-        places = _places(text, block, page(number))
-        if places:
-            place = _in_sequence(document, block, places, page(number))
-        elif block.kind == "row":
-            continue
-        else:  # it runs on to the next column or page, or the reader has left something out
-            numbers = range(number, min(number + 1, pdf.length) + 1)
-            after = _end_of_last(document, block, page(number))
-            place = list(_in_pieces(_written(text), [page(each) for each in numbers], after))
-        if block.kind == "row":
-            areas.append(page(number).words.area(_around(_boxes(place))))
+        place = place_of(block)
+        if place and block.kind == "row":
+            areas.append(place[0].page.words.area(_around(_boxes(place))))
         else:
-            offsets = (max(at - block.start, 0) for at in (start, end))
-            areas += _lines(place, range(*(len(_written(text[:offset])) for offset in offsets)))
+            before = (document.text[block.start : min(at, block.end)] for at in (start, end))
+            areas += _lines(place, range(*(len(_written(text)) for text in before)))
     return areas
 
 
@@ -104,32 +110,26 @@ def _jump(one: _Place, other: _Place, forwards: bool) -> float:
     return math.log1p(abs(gap)) + (10 if gap < 0 else 0)
 
 
-def _end_of_last(document: Document, block: Span, page: Letters) -> int:
-    """Where the block before this one ends, if it is on the page."""
-    for last in document.blocks_in(max(block.start - 3, 0), block.start):
-        places = _places(document.text[last.start : last.end], last, page)
-        if places and last.locator.page == block.locator.page:
-            return max(piece.run.stop for piece in _in_sequence(document, last, places, page))
-    return 0
-
-
 def _in_pieces(wanted: str, pages: Sequence[Letters], after: int) -> Iterator[_Piece]:
-    """The longest runs of these letters: each after the last, if it can be."""
-    offset, page = 0, pages[0]
+    """These letters in runs: each as soon after the last as it can be."""
+    offset, page, has_begun = 0, pages[0], False
     while offset < len(wanted):
-        rest = wanted[offset:]
-        onward = [(page, page.longest(rest, after))]
-        onward += [(each, each.longest(rest)) for each in pages[1:] if offset and each is not page]
-        best, run = max(onward, key=lambda option: len(option[1]))
-        # A few letters may be the end of a page, the start of the next, or a part of a formula.
-        gap = run.start - (after if best is page else 0)
-        is_near = min(gap, len(best.text) - run.stop) < _CLOSE and best.is_whole(run)
-        if len(run) < _CHANCE and not (run and is_near):
-            best, run = page, page.longest(rest)
-            run = run if len(run) >= _CHANCE else range(0)
+        rest = wanted[offset : offset + _CLOSE]
+        ahead = [each for each in pages[1:] if has_begun and each is not page]
+        near = [(page, page.longest(rest, after, _CLOSE))]
+        near += [(each, each.longest(rest, 0, 2 * _CLOSE)) for each in ahead]
+        far = [(page, page.longest(rest, after)), *((each, each.longest(rest)) for each in ahead)]
+        far.append((pages[0], pages[0].longest(rest)))
+        best, run = near[0]
+        if len(run) < _CHANCE:
+            best, run = max(near + far, key=lambda option: len(option[1]))
+        if len(run) >= _CHANCE:
+            page, after, has_begun = best, run.stop, True
+        else:  # a last word, or part of a formula. It must be close by, and leads nowhere
+            whole = (option for option in near if option[0].is_whole(option[1]))
+            best, run = max(whole, key=lambda option: len(option[1]), default=(page, range(0)))
         if run:
             yield _Piece(offset, best, run)
-            page, after = best, run.stop
         offset += len(run) or 1
 
 
@@ -149,9 +149,10 @@ def _rows(text: str, page: Letters) -> list[_Place]:
     if not values:
         return []
     box = cache(lambda run: _around(page.boxes(run)))
-    anchor = min(values, key=lambda cell: (len(cell.runs), -len(cell.runs[0])))
+    # Any one cell may be found only in the wrong place, as a label is in the prose above.
+    anchors = sorted(values, key=lambda cell: (len(cell.runs), -len(cell.runs[0])))[:_ANCHORS]
 
-    def level_with(first: range) -> dict[_Cell, range]:
+    def level_with(anchor: _Cell, first: range) -> dict[_Cell, range]:
         taken, band = {anchor: first}, box(first)
         for cell in cells * 2:  # a tall cell may bring others level
             slack = 0.6 if cell.is_part and cell.is_value else -0.3  # of a line's height
@@ -169,9 +170,10 @@ def _rows(text: str, page: Letters) -> list[_Place]:
     def fit(row: dict[_Cell, range]) -> tuple[int, int]:
         return sum(len(row[cell]) for cell in row if cell.is_value), sum(map(len, row.values()))
 
-    rows = list(map(level_with, anchor.runs))
+    rows = [level_with(anchor, run) for anchor in anchors for run in anchor.runs]
     best = max(map(fit, rows))
-    return [[_Piece(0, page, run) for run in row.values()] for row in rows if fit(row) == best]
+    places = dict.fromkeys(frozenset(row.values()) for row in rows if fit(row) == best)
+    return [[_Piece(0, page, run) for run in runs] for runs in places]
 
 
 def _cells(text: str, page: Letters) -> Iterator[_Cell]:
@@ -180,9 +182,11 @@ def _cells(text: str, page: Letters) -> Iterator[_Cell]:
         whole = len(rest)
         while rest:
             length = len(page.longest("".join(rest)))
-            count = max(n for n in range(len(rest) + 1) if len("".join(rest[:n])) <= length)
+            counts = [n for n in range(len(rest), 0, -1) if len("".join(rest[:n])) <= length]
+            found = {count: page.find("".join(rest[:count])) for count in counts}
+            count = max(counts, key=lambda n: (page.is_whole(found[n][0]), n), default=0)
             if count:
-                yield _Cell(page.find("".join(rest[:count])), mark != ": ", count < whole)
+                yield _Cell(found[count], mark != ": ", count < whole)
             rest = rest[count or 1 :]
 
 

@@ -39,12 +39,17 @@ class Letters:
     def is_whole(self, run: range) -> bool:
         return run.start in self._edges and run.stop in self._edges
 
-    def longest(self, wanted: str, after: int = 0) -> range:
-        """The first place, from `after` on, where most of the first letters stand together."""
-        lengths = range(1, len(wanted) + 1)
-        length = bisect_right(lengths, False, key=lambda n: self.text.find(wanted[:n], after) < 0)
-        start = self.text.find(wanted[:length], after)
-        return range(start, start + length)
+    def longest(self, wanted: str, after: int = 0, within: int | None = None) -> range:
+        """The first place where most of the first letters stand together, of those that start
+        from `after` on, and `within` so many letters of it.
+        """
+
+        def start(length: int) -> int:
+            end = None if within is None else after + within + length
+            return self.text.find(wanted[:length], after, end)
+
+        length = bisect_right(range(1, len(wanted) + 1), False, key=lambda n: start(n) < 0)
+        return range(start(length), start(length) + length)
 
     def boxes(self, run: range) -> Iterator[Box]:
         """A box for each word, or for the part of it that is in the run."""

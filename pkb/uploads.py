@@ -57,13 +57,10 @@ class Uploads:
         return os.path.relpath(source, self.folder) if within(source, [str(self.folder)]) else None
 
     def discard(self, sources: Iterable[str]) -> None:
-        """Delete the copies among these that gave no document, or whose document is forgotten."""
+        """Delete the copies among these that were not read, or have been forgotten."""
         for source in filter(self.name_of, sources):
-            if self._db.rows(
-                "SELECT 1 FROM documents WHERE source = ?1 AND snapshot IS NOT NULL UNION ALL "
-                "SELECT 1 FROM files WHERE path = ?1 AND unread_pages != '[]'",  # OCR may yet
-                source,
-            ):
+            is_wanted = "problem IS NULL OR unread_pages != '[]'"  # OCR may yet read a scan
+            if self._db.rows(f"SELECT 1 FROM files WHERE path = ? AND ({is_wanted})", source):
                 continue
             Path(source).unlink(missing_ok=True)
             self._drop(source)

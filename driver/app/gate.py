@@ -100,7 +100,7 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _is_from_elsewhere(request: Request) -> bool:
-    """A browser sends one of these headers with whatever is unsafe, and no page can forge either."""
+    """A browser sends one of these with whatever is unsafe, and no page can forge either."""
     ours = f"http://{request.headers['host']}"
     site = request.headers.get("sec-fetch-site", "none")
     return site not in ("same-origin", "none") or request.headers.get("origin", ours) != ours

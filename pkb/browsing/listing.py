@@ -17,6 +17,7 @@ from pkb.search.terms import terms
 
 PAGE = 25
 SEARCH_PAGE = 10
+SEARCH_PAGES = 20  # each takes longer than the last
 QUERY_CHARS = 500
 _SHORTEST_STEM = 3
 
@@ -57,10 +58,11 @@ def at_sources(pkb: PKB, sources: Sequence[str]) -> list[Item]:
 
 
 def found(pkb: PKB, typed: str, kinds: Sequence[Kind], scope: Scope, page: int) -> Listing:
+    page = min(page, SEARCH_PAGES)
     query, end = completed(pkb.db, typed[:QUERY_CHARS]), page * SEARCH_PAGE
     hits = pkb.search(query, end + 1, kinds=kinds, **as_options(scope))
     items = [item for hit in hits[end - SEARCH_PAGE : end] for item in _items(pkb, hit, query)]
-    return Listing(items, page, len(hits) > end, query=query)
+    return Listing(items, page, len(hits) > end and page < SEARCH_PAGES, query=query)
 
 
 def as_options(scope: Scope) -> dict[str, Any]:

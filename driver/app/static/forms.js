@@ -76,6 +76,13 @@ on("reset", "form[data-draft]", (form) => {
   form.querySelector(".restored").hidden = true;
 });
 
+if (!CSS.supports("field-sizing", "content")) {
+  on("input", "textarea[data-enter-submits]", (field) => {
+    field.style.height = "auto";
+    field.style.height = `${field.scrollHeight + 2}px`;
+  });
+}
+
 on("keydown", "textarea", (field, event) => {
   const submits = event.ctrlKey || event.metaKey || ("enterSubmits" in field.dataset && !event.shiftKey);
   if (event.key === "Enter" && submits && !event.isComposing) {

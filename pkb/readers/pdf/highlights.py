@@ -116,12 +116,12 @@ def _in_pieces(wanted: str, pages: Sequence[Letters], after: int) -> Iterator[_P
     while offset < len(wanted):
         rest = wanted[offset : offset + _CLOSE]
         ahead = [each for each in pages[1:] if has_begun and each is not page]
-        near = [(page, page.longest(rest, after, _CLOSE))]
+        near = [(page, page.longest(wanted[offset:], after, _CLOSE))]
         near += [(each, each.longest(rest, 0, 2 * _CLOSE)) for each in ahead]
         far = [(page, page.longest(rest, after)), *((each, each.longest(rest)) for each in ahead)]
         far.append((pages[0], pages[0].longest(rest)))
         best, run = near[0]
-        if len(run) < _CHANCE:
+        if len(run) < _CHANCE:  # else it simply goes on, whatever else reads the same
             best, run = max(near + far, key=lambda option: len(option[1]))
         if len(run) >= _CHANCE:
             page, after, has_begun = best, run.stop, True

@@ -32,7 +32,7 @@ def test_a_run_shows_its_progress_and_outlives_its_tab(app, model, bridge):
 
     page = context.new_page()
     page.goto("/")
-    follow(page, "How long is the Arden Bridge?")
+    follow(page, "1 under way")
     see(page, "Searching the web")
     allowed.set()
     expect(page.locator("#source mark")).to_have_text("It spans 503 metres.")

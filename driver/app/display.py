@@ -70,6 +70,18 @@ def whence(citation: Citation) -> str:
     return names.get(citation.kind, "")
 
 
+def tail(path: str) -> str:
+    """The end of a long path, which is what tells it from others."""
+    parts = Path(path).parts
+    return str(Path("…", *parts[-2:])) if len(parts) > 3 else path
+
+
+def name_first(folder: str) -> str:
+    """For a menu, which may show only the start of it."""
+    path = Path(folder)
+    return f"{path.name} (in {path.parent})" if len(path.parts) > 1 else folder
+
+
 def findings_of(verification: Verification, index: int) -> list[Finding]:
     return [verification.findings[index], *(verification.live or [])[index : index + 1]]
 
@@ -92,7 +104,7 @@ templates = Environment(
 templates.filters.update(
     ago=ago, day=day, counted=count, dollars=dollars, message=message, short_path=short_path
 )
-templates.filters.update(percent="{:.3%}".format, zip=zip)
+templates.filters.update(percent="{:.3%}".format, zip=zip, tail=tail, name_first=name_first)
 templates.tests.update(retracted=attribution.is_retracted)
 templates.globals.update(KINDS=KINDS, SOUND=SOUND, VERDICTS=VERDICTS, attribution=attribution)
 templates.globals.update(address=address, findings_of=findings_of, gist=gist, intro=intro)

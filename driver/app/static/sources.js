@@ -7,7 +7,7 @@ const source = document.getElementById("source");
 let opener; // the link that the source was opened by
 
 function showHighlight(region) {
-  region?.querySelector(".highlight")?.scrollIntoView({ block: "center", inline: "center", container: "nearest" });
+  region?.querySelector(".highlight")?.scrollIntoView({ block: "center", inline: "center" });
 }
 
 function reveal(region, cause) {
@@ -51,13 +51,13 @@ on("click", ".claim, .quotations blockquote, .grid td", (words, { target }) => {
 });
 
 on("click", "[data-zoom]", (button) => {
-  const region = button.closest("section");
-  button.ariaPressed = region.classList.toggle("zoomed");
-  reveal(region);
+  button.ariaPressed = document.body.classList.toggle("zoomed");
+  reveal(button.closest("section"));
 });
 
 on("swapped", "#source, #reader", (region, { detail: cause }) => {
   if (region === source) arrange();
+  region.querySelector("[data-zoom]")?.setAttribute("aria-pressed", document.body.matches(".zoomed"));
   reveal(region, cause);
   if (cause?.dataset.quote) opener = cause;
   const isClosed = region === source && !("chosen" in source.dataset);

@@ -57,7 +57,10 @@ def test_a_pdf_opens_at_its_real_page_with_the_words_marked(
     follow(page, "↓ Later pages")
     expect(page.get_by_alt_text("Page 7")).to_be_attached()
     follow(page, "Text")
-    expect(page.locator("#source mark")).to_have_text(CLAIM)
+    expect(page.locator("#source .text mark")).to_have_text(CLAIM)
+    follow(page, "Open in the library")
+    arrive(page, "/documents/")
+    expect(mark).to_be_in_viewport()
 
 
 def test_a_changed_file_shows_the_copy_that_was_quoted_and_says_so(app, quoth, report, vault):

@@ -19,6 +19,16 @@ from pkb.paths import within
 _NAME_BYTES = 200
 _DEPTH = 20
 
+# It was read, or OCR may yet read it; or else it is a bibliography, or a part of one.
+_IS_IN_USE = (
+    "SELECT coalesce((SELECT problem IS NULL OR unread_pages != '[]' FROM files WHERE path = ?1), "
+    "EXISTS (SELECT 1 FROM bibliographies WHERE instr(?1, path) = 1))"
+)
+_SPENT_BIBLIOGRAPHIES = (
+    "SELECT path FROM bibliographies WHERE stamp != '' AND NOT EXISTS (SELECT 1 FROM "
+    "bibliography_members JOIN documents USING (source) WHERE bibliography = path)"
+)
+
 
 class Uploads:
     def __init__(self, db: Database) -> None:
@@ -57,21 +67,27 @@ class Uploads:
         return os.path.relpath(source, self.folder) if within(source, [str(self.folder)]) else None
 
     def discard(self, sources: Iterable[str]) -> None:
-        """Delete the copies among these that were not read, or have been forgotten."""
-        for source in filter(self.name_of, sources):
-            is_wanted = "problem IS NULL OR unread_pages != '[]'"  # OCR may yet read a scan
-            if self._db.rows(f"SELECT 1 FROM files WHERE path = ? AND ({is_wanted})", source):
-                continue
-            Path(source).unlink(missing_ok=True)
-            self._drop(source)
-            with suppress(OSError):  # at the first folder that holds something
-                for parent in itertools.takewhile(self.folder.__ne__, Path(source).parents):
-                    parent.rmdir()
-                    self._drop(str(parent))
+        """Delete the copies among these that were not read, or have been forgotten.
 
-    def _drop(self, path: str) -> None:
+        A bibliography goes with the last of its entries.
+        """
+        if not (copies := list(filter(self.name_of, sources))):
+            return
+        for path in filter(self.name_of, self._db.column(_SPENT_BIBLIOGRAPHIES)):
+            self._db.rows("DELETE FROM bibliographies WHERE path = ?", path)
+            copies.append(path)
+        for copy in map(Path, copies):
+            if copy.is_file() and not self._db.value(_IS_IN_USE, str(copy)):
+                copy.unlink()
+                self._drop(copy)
+                with suppress(OSError):  # at the first folder that holds something
+                    for parent in itertools.takewhile(self.folder.__ne__, copy.parents):
+                        parent.rmdir()
+                        self._drop(parent)
+
+    def _drop(self, path: Path) -> None:
         for table in ("files", "roots"):
-            self._db.rows(f"DELETE FROM {table} WHERE path = ?", path)
+            self._db.rows(f"DELETE FROM {table} WHERE path = ?", str(path))
 
 
 def _safe(name: str) -> str:

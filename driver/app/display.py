@@ -35,6 +35,7 @@ VERDICTS = {
     "stands": "Still stands in its source",
     "changed": "Its source has changed",
     "gone": "Gone",
+    "retracted": "Retracted",
     "unreachable": "Its source cannot be reached",
     "private": "Private",
 }

@@ -24,6 +24,7 @@ from pkb.readers.limits import MB
 from pkb.search.scope import Scope
 from pkb.threads import in_thread
 from pkb.uploads import Uploads
+from tools.run.budget import Limits
 
 FORM_BYTES = 10 * MB
 FORM_FILES = 2000
@@ -77,6 +78,15 @@ class Visit:
     def scope(self) -> Scope:
         tag, since, until = (self.text(name).strip() for name in ("tag", "since", "until"))
         return Scope.of(self.texts("in"), tag, since, until, self.texts("where"))
+
+    @property
+    def max_cost(self) -> float | None:
+        """None for the default."""
+        try:
+            typed = self.text("max_cost").strip()
+            return Limits(dollars=float(typed)).dollars if typed else None
+        except ValueError:
+            raise UsageError("The cost limit must be a number of dollars.") from None
 
     @cached_property
     def folders(self) -> list[str]:

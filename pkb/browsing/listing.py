@@ -114,8 +114,8 @@ def tags(db: Database, limit: int = 200) -> list[str]:
 
 
 def folders(db: Database) -> list[str]:
-    """Those that were added, and are followed."""
-    return db.column("SELECT path FROM roots WHERE is_folder ORDER BY path")
+    """Those that were added and are followed, and the bibliographies, which are scopes too."""
+    return db.column("SELECT path FROM roots WHERE is_folder UNION SELECT path FROM bibliographies")
 
 
 def is_empty(db: Database, kinds: Sequence[Kind]) -> bool:

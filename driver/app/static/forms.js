@@ -3,7 +3,7 @@
 import { STOPPED, lasting, on, parse, thisTab, toast } from "./page.js";
 
 // Choices are kept with the text, since a question that was meant to stay offline must do so.
-const typed = (form) => [...form.querySelectorAll("textarea, [name=title], .choices > .toggle :enabled")];
+const typed = (form) => [...form.querySelectorAll("textarea, [name=title], [name=max_cost], .choices > .toggle :enabled")];
 const property = (field) => (field.type === "checkbox" ? "checked" : "value");
 const draftOf = (form) => Object.fromEntries(typed(form).map((field) => [field.name, field[property(field)]]));
 const isChanged = (field) => field.type !== "checkbox" && field.value !== field.defaultValue;
@@ -82,6 +82,12 @@ if (!CSS.supports("field-sizing", "content")) {
     field.style.height = `${field.scrollHeight + 2}px`;
   });
 }
+
+function showDefaultLimit({ elements: { deep, max_cost: limit } }) {
+  if (limit) limit.placeholder = limit.dataset[deep.checked ? "larger" : "usual"];
+}
+on("change", ".ask", showDefaultLimit);
+on("restored", ".ask", showDefaultLimit);
 
 on("keydown", "textarea", (field, event) => {
   const submits = event.ctrlKey || event.metaKey || ("enterSubmits" in field.dataset && !event.shiftKey);

@@ -1,5 +1,6 @@
 """Every address of the app. A document is only ever named by its id."""
 
+from agent import LARGER_LIMITS
 from driver.app.display import templates
 from driver.app.views import (
     adding,
@@ -13,6 +14,7 @@ from driver.app.views import (
     tables,
 )
 from driver.app.visit import FORM_FILES, get, post, query_of
+from tools.run.budget import Limits
 
 ROUTES = [
     get("/", ask.home),
@@ -52,6 +54,8 @@ ROUTES = [
 templates.globals.update(
     FORM_FILES=FORM_FILES,
     UPLOAD_BYTES=adding.UPLOAD_BYTES,
+    LIMITS=Limits(),
+    LARGER_LIMITS=LARGER_LIMITS,
     SHOWN=sources.SHOWN,
     WIDTHS=sources.WIDTHS,
     query_of=query_of,

@@ -28,13 +28,14 @@ class Question:
     offline: bool = False
     fresh: bool = False
     follows: str = ""
+    max_cost: float | None = None
 
     @classmethod
     def of(cls, visit: Visit) -> "Question":
         flags = (bool(visit.text(name)) for name in ("papers", "deep", "offline", "fresh"))
         papers, deep, offline, fresh = flags
         text, follows = visit.text("question").strip(), visit.text("follows")
-        return cls(text, visit.scope, papers, deep, offline, fresh, follows)
+        return cls(text, visit.scope, papers, deep, offline, fresh, follows, visit.max_cost)
 
 
 def home(visit: Visit) -> Response:
@@ -67,6 +68,7 @@ def ask(visit: Visit) -> Response:
             offline=question.offline or app.offline,
             fresh=question.fresh,
             follow_up=question.follows or False,
+            max_cost=question.max_cost,
             listener=activity.listen,
             ask=activity.ask,
             **listing.as_options(question.scope),

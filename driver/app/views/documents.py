@@ -1,5 +1,7 @@
 """One document: reading it, editing a note, and forgetting."""
 
+from pathlib import Path
+
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
@@ -45,7 +47,8 @@ def save(visit: Visit) -> Response:
 def confirm_forgetting(visit: Visit) -> Response:
     names = visit.texts("in")
     plan = editing.plan_forgetting(visit.pkb, names)
-    has_uploads = any(visit.uploads.name_of(entry.source) for entry in plan.targets)
+    sources = (entry.source for entry in plan.targets)
+    has_uploads = any(Path(each).is_file() for each in filter(visit.uploads.name_of, sources))
     return visit.page("forget", names=names, plan=plan, has_uploads=has_uploads)
 
 

@@ -20,17 +20,19 @@ from tools.exports.sharing import without_paths
 from tools.workflows.verify import verify_stored, with_live_findings
 
 FORMATS = {"md": "Markdown", "html": "HTML", "json": "JSON"}
+REFERENCE_FORMATS = {"bib": "BibTeX", "ris": "RIS"}
 
 
 def show(visit: Visit) -> Response:
     stored = stored_report(visit)
     if visit.pkb.documents[stored.id].kind == "table":
         return visit.redirect(address("table", stored.ref))
+    has_references = any(each.kind in ("page", "file") for each in stored.report.citations)
     return visit.page(
         "report",
         report=stored.report,
         source=quoted_source(visit, stored.report.citations, max(visit.number("quote"), 1)),
-        formats=FORMATS,
+        formats=FORMATS | (REFERENCE_FORMATS if has_references else {}),
         **surroundings(visit, stored),
     )
 
@@ -58,7 +60,7 @@ def save(visit: Visit) -> Response:
     report, format = stored_report(visit).report, visit.request.path_params["format"]
     if format == "txt":  # to paste: without the record that lets a file be verified
         text = markdown.write_visible(without_paths(report))
-    elif format in FORMATS:
+    elif format in FORMATS | REFERENCE_FORMATS:
         text = exports.render(report, format, visit.pkb.documents.snapshot)
     else:
         raise HTTPException(404, NOT_HERE)

@@ -6,7 +6,6 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from agent import LARGER_LIMITS
 from driver.app import first_run
 from driver.app.activities import Activity
 from driver.app.display import address
@@ -93,13 +92,12 @@ def new(visit: Visit) -> Response:
         plan=plan,
         missing=missing,
         latest=listing.latest(visit.pkb, QUOTABLE, Scope(), 1).items,
-        limit=visit.text("max_cost") or f"{LARGER_LIMITS.dollars:.2f}",
     )
 
 
 def fill(visit: Visit) -> Response:
     app, draft = visit.app, Draft.of(visit)
-    filling, limit = Filling(draft.columns), _limit(visit)
+    filling, limit = Filling(draft.columns), visit.max_cost
 
     async def work(activity: Activity) -> None:
         def listen(event: Event) -> None:
@@ -151,14 +149,6 @@ def save(visit: Visit) -> Response:
         return reports.save(visit)
     text = exports.render(table, format, visit.pkb.documents.snapshot)
     return download(text, table.title, format)
-
-
-def _limit(visit: Visit) -> float:
-    typed = visit.text("max_cost").strip()
-    try:
-        return LARGER_LIMITS.but(dollars=float(typed) if typed else None).dollars
-    except ValueError:
-        raise UsageError("The cost limit must be a number of dollars.") from None
 
 
 def _table(visit: Visit, id: int) -> Table:

@@ -7,18 +7,30 @@ import pytest
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
+def ready(control):
+    """The control, once it is there and its page's scripts have run."""
+    control.wait_for()
+    control.page.wait_for_load_state()
+    return control
+
+
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    page.wait_for_load_state()
+    ready(page.get_by_role("button", name=name, exact=True)).click()
+
+
+def submit(page, name):
+    """Presses a button, and waits for the page that comes of it."""
+    with page.expect_navigation():
+        press(page, name)
 
 
 def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
+    ready(page.get_by_role("link", name=name, exact=True).first).click()
     page.wait_for_load_state()
 
 
 def ask(page, question, box="Ask a question"):
-    page.get_by_role("textbox", name=box).fill(question)
+    ready(page.get_by_role("textbox", name=box)).fill(question)
     page.keyboard.press("Enter")
 
 

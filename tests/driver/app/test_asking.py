@@ -5,7 +5,7 @@ import threading
 
 from eval.fakes.model import Failure, Stall, call
 from eval.fakes.scripts import in_turn, librarian, quoting
-from tests.driver.app.steps import arrive, ask, expect, follow, press, see
+from tests.driver.app.steps import arrive, ask, expect, follow, press, ready, see, submit
 
 
 def test_a_first_run_gets_from_the_examples_to_a_highlighted_source_with_no_key(app):
@@ -52,18 +52,17 @@ def test_questions_and_consent_are_in_the_page_and_stop_works(app, model, web, p
     )
     page = app()
     ask(page, "What about the merger?")
-    page.get_by_label("Which <b>merger</b>?").fill("The second")
+    ready(page.get_by_label("Which <b>merger</b>?")).fill("The second")
     with page.expect_response(page.url):  # looking in on the run must not wipe the answer
         pass
-    press(page, "Answer")
+    submit(page, "Answer")
     see(page, secret)
     refused = page.locator("[name=prompt]").input_value()
-    press(page, "No")
+    submit(page, "No")
     expect(page.locator("[name=prompt]")).not_to_have_value(refused)
     stale = page.request.post(f"{page.url}/answer", form={"prompt": refused, "answer": "yes"})
     assert stale.status == 400 and not web.searches
-    page.reload()
-    press(page, "Yes")
+    submit(page, "Yes")
     see(page, "Searching the web")
     assert web.searches == [secret] and "The second" in scripted.requests[1].results[0]
 
@@ -72,10 +71,11 @@ def test_questions_and_consent_are_in_the_page_and_stop_works(app, model, web, p
     assert [run["status"] for run in pkb.history.runs()] == ["interrupted"]
 
 
-def test_typed_text_outlasts_a_reload_a_refusal_a_failure_and_a_stopped_app(app, model):
+def test_typed_text_outlasts_a_reload_a_refusal_a_failure_and_a_stopped_app(app, model, pkb):
     model(lambda request: Failure(401, "no such key"))
     page = app()
     page.get_by_role("checkbox", name="Offline").check()
+    page.get_by_label("Stop at $").fill("0.07")
     page.get_by_label("Ask a question").fill("Why is the sky blue?")
     page.reload()
     expect(page.get_by_role("checkbox", name="Offline")).to_be_checked()
@@ -86,6 +86,7 @@ def test_typed_text_outlasts_a_reload_a_refusal_a_failure_and_a_stopped_app(app,
     page.get_by_label("Since").clear()
     press(page, "Ask")
     see(page, "no such key")
+    assert '"dollars": 0.07' in next(pkb.db.traces.iterdir()).read_text()
     page.served.process.terminate()
     page.served.process.wait()
     press(page, "Ask")

@@ -1,5 +1,6 @@
 """The library, history and settings, in a real browser."""
 
+from eval.fakes.papers import FakePaper
 from tests.driver.app.steps import arrive, ask, expect, follow, press, see
 
 DROP = """(files) => {
@@ -121,3 +122,34 @@ def test_history_is_searched_and_settings_show_the_spending_and_the_checks(app, 
     press(page, "Check the set-up")
     see(page, "Database: ok")
     see(page, "Search: failed")
+
+
+def test_papers_come_in_by_doi_or_bibliography_and_show_their_warnings(app, web, tmp_path):
+    said, doi = "Citrus fruit cured scurvy in six days.", "10.1234/jnm.45"
+    web.literature.add(FakePaper("Citrus", abstract=said, doi=doi, retracted_in=("crossref",)))
+    page = app()
+    page.get_by_label("a folder’s path").fill(doi)
+    press(page, "Add")
+    expect(page.locator(".items")).to_contain_text("RETRACTED abstract only Paper · Lind et al.")
+    follow(page, "Ask a question")
+    page.get_by_role("checkbox", name="Papers").check()
+    ask(page, "What cured scurvy?")
+    expect(page.locator("#source h2").first).to_contain_text("RETRACTED")
+    with page.expect_download() as download:
+        follow(page, "Download as BibTeX")
+    assert doi in download.value.path().read_text()
+
+    follow(page, "Library")
+    entry = "@article{k, title={Otters}, author={Ada Byron}, year=1840, abstract={They eat eels.}}"
+    page.evaluate(DROP, [["mine.bib", entry]])
+    see(page, "Byron 1840")
+    page.goto("/library")
+    page.get_by_text("Filter", exact=True).click()
+    page.get_by_role("combobox", name="Folder").select_option(label="mine.bib")
+    expect(page.locator(".items .name")).to_have_text(["Otters"])
+    follow(page, "Otters")
+    assert (tmp_path / "pkb-uploads/mine.bib").exists() and not page.locator(".notice").count()
+    follow(page, "Forget")
+    press(page, "Forget for good")
+    expect(page.locator(".items .name")).to_have_text(["Citrus"])
+    assert not (tmp_path / "pkb-uploads/mine.bib").exists()

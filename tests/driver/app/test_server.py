@@ -1,5 +1,6 @@
 """Who gets in, what is refused, and starting and stopping."""
 
+import itertools
 import os
 import re
 import signal
@@ -82,21 +83,16 @@ def test_bad_input_gets_a_reason_and_never_a_crash(client, quoth, vault):
         "/runs/unknown",
     ):
         assert http.get(path).status_code == 404, path
-    names = "q page quote from at as in tag since where kind sort columns table verified".split()  # noqa: SIM905
-    for value in (
-        "-1",
-        "0",
-        "9" * 30,
-        "999999999",
-        "²",
-        '"*(',
-        "\0\u202e",
-        "../..",
-        "d" + "9" * 20,
-    ):
-        for path in ("/", "/library", "/history", "/reports/d2", "/documents/d1", "/tables/new"):
-            for name in names:
-                assert http.get(path, params={name: value}).status_code < 500, (path, name, value)
+    values = ["-1", "0", "9" * 30, "999999999", "²", '"*(', "\0\u202e", "../..", "d" + "9" * 20]
+    for path, names in {
+        "/": "in since question",
+        "/library": "q page in tag until where kind",
+        "/reports/d2": "quote from as verified",
+        "/documents/d1": "at from quote",
+        "/tables/new": "in columns table",
+    }.items():
+        for name, value in itertools.product(names.split(), values):
+            assert http.get(path, params={name: value}).status_code < 500, (path, name, value)
     for path, form, reason in (
         ("/ask", {"question": " "}, "Type a question"),
         ("/ask", {"question": "x" * 20_001}, "may have 20,000 characters"),

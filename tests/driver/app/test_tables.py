@@ -5,7 +5,7 @@ import re
 import threading
 
 from eval.fakes.model import call
-from tests.driver.app.steps import arrive, expect, follow, press, see
+from tests.driver.app.steps import arrive, expect, follow, press, see, submit
 
 TOLLS = {"Arden": "40", "Brook": "9", "Crag": "1,200"}
 
@@ -48,7 +48,7 @@ def test_a_table_is_estimated_filled_sorted_extended_and_downloaded(app, model, 
     follow(page, "Add a column")
     page.get_by_label("More, one question").fill("Mayor")
     see(page, "3 documents by 2 columns, with 3 cells to fill")
-    press(page, "Fill the table")
+    submit(page, "Fill the table")
     with page.expect_download() as download:
         follow(page, "Download as CSV")
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))

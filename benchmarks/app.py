@@ -155,8 +155,8 @@ def main() -> None:
         f"## The app\n\n{DOCUMENTS:,} files: notes made of SciFact's abstracts, with synthetic "
         "vectors, and FinanceBench's filings. Times are of whole HTTP requests, without a browser. "
         "Meanwhile questions run back to back, each searching the loopback web, on a scripted "
-        f"model that takes {MODEL_SECONDS:g} s a call ({calls} calls). The load average at the end was "
-        f"{os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.\n"
+        f"model that takes {MODEL_SECONDS:g} s a call ({calls} calls). The load average at the end "
+        f"was {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.\n"
     )
     print(table(["Measure", "Times", "Median", "95th percentile", "Target", "Verdict"], lines))
 

@@ -21,6 +21,7 @@ from tools.run.events import (
     Event,
     FilesRead,
     JobEnded,
+    ModelCalled,
     PageFailed,
     PageRead,
     PartEnded,
@@ -28,12 +29,13 @@ from tools.run.events import (
     PlanMade,
     Retrying,
     Searching,
+    ToolReturned,
 )
 
 AT_ONCE = 8
 REMEMBERED = 50  # finished ones
 STEPS = 200
-_KEPT_ON_SCREEN = (Searching, PageRead, PageFailed, Retrying, PlanMade, PartStarted, PartEnded)
+_KEPT_ON_SCREEN = (Searching, PageRead, PageFailed, Retrying, PartStarted, PartEnded)
 _YES_OR_NO = " [y/N]"
 
 Kind = Literal["question", "table", "add", "verify", "doctor"]
@@ -79,6 +81,10 @@ class Activity:
             self.cost = dollars(event.usage.total_cost_usd)
         elif isinstance(event, FilesRead):
             self.progress("Reading changed files")(event.files, event.total)
+        elif isinstance(event, ToolReturned):
+            self.doing = ModelCalled.template
+        elif isinstance(event, PlanMade):
+            self.steps.append(f"Plan\n{event.label}")
         elif isinstance(event, _KEPT_ON_SCREEN):
             self.steps.append(event.label)
         elif event.label:

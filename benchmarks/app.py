@@ -110,7 +110,7 @@ def measure(
         page, finding = get(f"/reports/{report}", "· highlighted", quote=chance.randint(1, 8))
         for picture in re.findall(r'src="([^"]+)"[^>]*fetchpriority', page)[:1]:
             times["PDF page: highlighted and drawn"].append(finding + get(picture, "· drawn")[1])
-            get(picture, "· drawn for a sharp screen", width=1800)
+            get(picture, "· drawn for a sharp screen", width=1400)
     return times
 
 
@@ -121,6 +121,7 @@ def main() -> None:
     arguments = parser.parse_args()
     data = arguments.data.resolve()
     queries = [each["text"] for each in rows(data / "retrieval/scifact/queries.jsonl.gz")]
+    queries += [each["question"] for each in rows(data / "long/financebench/questions.jsonl.gz")]
     questions = [each["question"] for each in rows(data / "qa/xquad_topics/questions.jsonl.gz")]
     with stand_ins(researcher) as stage:
         folder = arguments.keep or stage.folder

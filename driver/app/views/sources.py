@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pkb.readers.pdf.picture import Area
 
 SHOWN = 5  # pages, or parts of a text
-WIDTHS = (1000, 1800)  # pixels
+WIDTHS = (1000, 1400, 2000)  # pixels: beside an answer, there on a sharp screen, and zoomed
 
 
 class PdfPage(NamedTuple):

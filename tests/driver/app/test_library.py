@@ -3,11 +3,13 @@
 from eval.fakes.papers import FakePaper
 from tests.driver.app.steps import arrive, ask, expect, follow, press, see
 
-DROP = """(files) => {
-  const dataTransfer = new DataTransfer();
-  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
+
+def drop(page, *paths):
+    """As from the desktop, which a script in the page cannot imitate for a folder."""
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 200, "data": data})
 
 
 def test_adding_says_what_came_in_and_what_did_not(app, vault, bridge, pkb):
@@ -35,7 +37,8 @@ def test_uploads_are_copies_that_go_when_they_are_forgotten(app, vault, tmp_path
     vault("trip/day 1.md", "We walked to the lighthouse.")
     vault("trip/passwords.txt", "It is hunter2 everywhere.")
     page, uploads = app(), tmp_path / "pkb-uploads"
-    page.evaluate(DROP, [["plan.md", "Leave at dawn by the ferry."], ["empty.md", ""]])
+    vault("plans/may/plan.md", "Leave at dawn by the ferry.")
+    drop(page, vault.path / "plans", vault("empty.md", ""))
     see(page, "1 added, 1 skipped")
     follow(page, "Add more")
     page.get_by_label("Choose a folder").set_input_files(vault.path / "trip")
@@ -124,7 +127,7 @@ def test_history_is_searched_and_settings_show_the_spending_and_the_checks(app, 
     see(page, "Search: failed")
 
 
-def test_papers_come_in_by_doi_or_bibliography_and_show_their_warnings(app, web, tmp_path):
+def test_papers_come_in_by_doi_or_bibliography_and_show_their_warnings(app, web, vault, tmp_path):
     said, doi = "Citrus fruit cured scurvy in six days.", "10.1234/jnm.45"
     web.literature.add(FakePaper("Citrus", abstract=said, doi=doi, retracted_in=("crossref",)))
     page = app()
@@ -141,7 +144,7 @@ def test_papers_come_in_by_doi_or_bibliography_and_show_their_warnings(app, web,
 
     follow(page, "Library")
     entry = "@article{k, title={Otters}, author={Ada Byron}, year=1840, abstract={They eat eels.}}"
-    page.evaluate(DROP, [["mine.bib", entry]])
+    drop(page, vault("mine.bib", entry))
     see(page, "Byron 1840")
     page.goto("/library")
     page.get_by_text("Filter", exact=True).click()

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from agent import agent
-from eval.fakes.literature import Answer
+from eval.fakes.literature import SPACING, Answer
 from eval.fakes.model import call
 from eval.fakes.papers import FakePaper
 from eval.fakes.scripts import in_turn, report
@@ -33,8 +33,10 @@ def full_texts(literature):
 
 
 def test_a_question_goes_from_search_to_a_bibliography(
-    model, literature, lind, preprint, quoth, tmp_path
+    model, literature, lind, preprint, quoth, tmp_path, monkeypatch
 ):
+    monkeypatch.undo()  # at the services' real limits
+    literature.spacing = SPACING
     literature.add(
         FakePaper(
             "Seawater for scurvy",
@@ -137,6 +139,12 @@ def test_a_pdf_of_another_paper_is_not_quoted_under_this_ones_name(lind, in_a_ru
         pdf(first_page("Mary Read", foot="doi:10.1234/rum", title="On rum at sea")),
     )
     assert "abstract only" in in_a_run(search())[0].text
+
+
+def test_a_title_that_a_record_gives_otherwise_is_not_shown_as_a_heading(literature, lind, quoth):
+    record = replace(lind, title=f"RETRACTED: {lind.title}").as_openalex("", 1)
+    literature.faults["openalex"] = [Answer(200, {"results": [record]})]
+    assert "— Lind et al. 2011 · Results · RETRACTED" in quoth(QUESTION, "--papers").out
 
 
 def test_a_question_that_names_a_doi_reads_that_paper(literature, lind):

@@ -7,6 +7,7 @@ import pytest
 
 from agent import agent
 from eval.fakes.literature import Answer
+from eval.fakes.model import call
 from eval.fakes.papers import FakePaper
 
 QUESTION = "Does citrus fruit cure scurvy?"
@@ -51,6 +52,18 @@ def test_a_later_retraction_is_noticed_and_ends_replay(lind, quoth, tmp_path, fo
     assert again.engine != "replay" and again.report.citations[0].warnings == ["RETRACTED"]
 
 
+def test_a_table_of_a_paper_is_cited_and_learns_of_a_retraction(lind, model, quoth, cited):
+    def script(request):
+        cell = {"column": "Cured", "answer": "11 of 12", "bullets": request.ids("11 of 12")}
+        return call("write_row", cells=[cell])
+
+    model(script)
+    id = quoth("table", "Cured", "--with", lind.doi, "--json").json["id"]
+    assert list(cited(id)) == ["lind2011citrus"] and "RETRACTED" not in quoth("show", id).out
+    lind.retracted_in = ("crossref",)
+    assert quoth("verify", id, "--live").status == 1 and "RETRACTED" in quoth("show", id).out
+
+
 def test_a_retraction_learnt_by_another_search_ends_replay_too(lind):
     agent.run(QUESTION, papers=True)
     lind.retracted_in = ("openalex",)
@@ -65,12 +78,18 @@ def test_a_strangers_copy_checks_out_live_and_learns_of_a_retraction(
     report = agent.run(QUESTION, papers=True, out=(path := tmp_path / "r.md")).report
     assert len({citation.source for citation in report.citations}) == 3
     check = ("verify", path, "--live", "--db", tmp_path / "theirs.db")
-    outcome = quoth(*check)
-    assert outcome.status == 0, outcome.out
+    for _ in range(2):  # the second time, their PKB has the papers too
+        outcome = quoth(*check)
+        assert outcome.status == 0, outcome.out
+    forged = path.with_name("forged.md")
+    forged.write_text(path.read_text().replace("Lind", "Cook"))
+    assert "has “Cook”" in quoth("verify", forged, *check[2:]).out
     literature.papers[-1].abstract = "Citrus fruit rarely cures scurvy."
     lind.retracted_in = ("crossref",)
     outcome = quoth(*check)
-    assert outcome.status == 1 and "retracted" in outcome.out and "{+rarely+}" in outcome.out
+    assert outcome.status == 1 and "retracted" in outcome.out and "{+rarely+}" in outcome.out, (
+        outcome.out
+    )
 
 
 def test_a_forged_author_or_a_hidden_warning_fails_verification(lind, quoth, tmp_path):
@@ -121,3 +140,11 @@ def test_the_doi_of_the_users_own_file_is_checked_only_after_a_lookup(
     quoth("add", path, "--lookup")
     literature.papers = [replace(lind, retracted_in=("crossref",))]
     assert quoth("verify", "--live").status == 1 and "RETRACTED" in quoth("show", "last").out
+
+
+def test_search_and_show_mark_a_retracted_paper(lind, quoth):
+    lind.retracted_in = ("crossref",)
+    quoth("add", lind.doi)
+    assert "RETRACTED" in quoth("search", "scurvy").out and "RETRACTED" in quoth("show", "d1").out
+    assert quoth("search", "scurvy", "--json").json[0]["warnings"] == ["RETRACTED"]
+    assert quoth("show", "d1", "--json").json["reference"]["year"] == 2011

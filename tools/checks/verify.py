@@ -73,11 +73,14 @@ def check_quotation(pkb: PKB, citation: Citation, excerpt: str | None, question:
         return Finding("self-consistent", "this PKB read those words from another source")
     if not any((known.start, known.end) == (citation.start, citation.end) for known in ours):
         return Finding("failed", "it is not whole sentences")
-    if not any(
-        _same(citation, replace(k, source=citation.source, date=citation.date)) for k in ours
-    ):
-        return Finding("failed", "its source's title, author, place or date has been changed")
-    return Finding("verified")
+    if any(_same(citation, replace(k, source=citation.source, date=citation.date)) for k in ours):
+        return Finding("verified")
+    # Two PKBs may have the same text of a paper, and its record from different services.
+    if any((k.reference or citation.reference) and k.locator == citation.locator for k in ours):
+        return Finding(
+            "self-consistent", "this PKB has those words, but describes the paper otherwise"
+        )
+    return Finding("failed", "its source's title, author, place or date has been changed")
 
 
 def _kind_of(source: str) -> str:
@@ -152,17 +155,18 @@ def check_intro(report: Report) -> list[str]:
 
 def _misattributed(citation: Citation, source: Document, record: Description | None) -> str:
     """What the citation says of its page that neither the page nor Crossref bears out."""
-    paper = citation.reference
-    if paper is None:
+    if not (citation.reference or source.reference):
         for name in ("title", "author", "published"):
             claimed, actual = getattr(citation, name), getattr(source, name)
             if claimed and claimed != actual:
                 return f"the page has “{actual}”, not “{claimed}”, as its {name}"
         return ""
     # Services and a paper's own first page seldom spell its title and its authors alike.
-    known = [source.title, source.author, source.text[:OPENING_CHARS]]
+    known = [source.title, source.author, source.source, source.text[:OPENING_CHARS]]
     known += [record.title, *map(str, record.reference.authors)] if record else []
-    for claimed in [citation.title[-60:], *(name.family for name in paper.authors[:1])]:
+    paper = citation.reference
+    names = [name.family for name in paper.authors[:1]] if paper else citation.author.split()
+    for claimed in [citation.title[-60:], *names]:
         if letters(claimed) not in letters(" ".join(known)):
             return f"nothing in the paper or its record has “{claimed}”"
     return ""

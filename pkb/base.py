@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from pkb.citations import Citations
 from pkb.database import Database
-from pkb.document import PASSAGE_CHARS, QUOTABLE, Document, Kind
+from pkb.document import PASSAGE_CHARS, QUOTABLE, Kind, ref_of
 from pkb.documents import Documents, matching
 from pkb.folders import Changes, Folders, Progress
 from pkb.history import History
@@ -188,22 +188,20 @@ class PKB:
         for id in fully_named(self.db, query, *matching(kinds, ids=ids), limit):
             found_in = best.get(id) or Passage(id, 0, PASSAGE_CHARS // 4, 0)
             best[id] = replace(found_in, score=(found_in.score + 2) / 3)
-        hits = []
-        for passage in sorted(best.values(), key=lambda passage: -passage.score)[: max(limit, 0)]:
-            if document := self.documents.get(passage.document_id):
-                hits.append(_hit(document, passage.start, passage.end, passage.score))
-        return hits
+        ranked = sorted(best.values(), key=lambda passage: -passage.score)[: max(limit, 0)]
+        return list(filter(None, map(self._hit, ranked)))
 
-
-def _hit(document: Document, start: int, end: int, score: float) -> Hit:
-    text = document.text[start:end]
-    warnings = tuple(document.reference.warnings) if document.reference else ()
-    return Hit(
-        document.ref,
-        document.title,
-        document.source,
-        text,
-        round(score, 4),
-        document.kind,
-        warnings,
-    )
+    def _hit(self, passage: Passage) -> Hit | None:
+        """Not by way of `Document`: unpacking a long one's blocks takes longer than the search."""
+        id, score = passage.document_id, round(passage.score, 4)
+        for title, source, text, kind in self.db.rows(
+            "SELECT title, source, substr(text, ?, ?), kind FROM documents "
+            "JOIN snapshots ON hash = snapshot WHERE id = ?",
+            passage.start + 1,
+            passage.end - passage.start,
+            id,
+        ):
+            reference = self.references.get(id)
+            warnings = tuple(reference.warnings) if reference else ()
+            return Hit(ref_of(id), title, source, text, score, kind, warnings)
+        return None

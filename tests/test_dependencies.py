@@ -26,5 +26,6 @@ def test_every_dependency_is_used_declared_and_pinned():
     modules = {module for layer in LAYERS for module in imported_by(layer)}
     distributions = packages_distributions()
     used = {name(distributions[m][0]) for m in modules - {*LAYERS, *sys.stdlib_module_names}}
+    used.add("python-multipart")  # which Starlette imports to read a form
     assert used == set(map(name, project["dependencies"] + project["optional-dependencies"]["ocr"]))
     assert used <= set(map(name, (ROOT / "constraints.txt").read_text().splitlines()))

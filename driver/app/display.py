@@ -14,7 +14,7 @@ from pkb.report import MARKER, Citation, Report
 from pkb.table import is_table
 from tools.checks.verify import SOUND, Finding
 from tools.exports import attribution
-from tools.exports.html import _intro
+from tools.exports.html import intro_html
 from tools.run.budget import count, dollars
 from tools.run.providers import EXTRACTIVE
 from tools.workflows.verify import Verification
@@ -52,7 +52,7 @@ def intro(report: Report, link: Callable[[int], str]) -> Markup:
     marker = Markup(
         '<a class="marker" href="{0}" data-quote="{1}" aria-label="Quotation {1}">{1}</a>'
     )
-    return Markup(_MARKER.sub(lambda m: marker.format(link(int(m[1])), m[1]), _intro(report)))
+    return Markup(_MARKER.sub(lambda m: marker.format(link(int(m[1])), m[1]), intro_html(report)))
 
 
 def gist(report: Report) -> str:

@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 
-from rich.text import Text
-
-from driver.cli.terminal import NUMBER, remark, say, styled
+from driver.cli.terminal import NUMBER, remark, say
 from pkb import Hit
+from pkb.browsing.snippets import snippet
 from pkb.content import one_line
 from pkb.paths import short_path
-from pkb.search.terms import matches
-
-SNIPPET_CHARS = 220
 
 
 def print_hits(hits: Sequence[Hit], query: str) -> None:
@@ -24,24 +20,11 @@ def print_hits(hits: Sequence[Hit], query: str) -> None:
         )
         if hit.kind in ("file", "page"):
             say((short_path(hit.source), "dim"), lead=" " * margin, wrap=False)
-        say(_snippet(one_line(hit.text), query), lead=" " * margin)
+        parts = snippet(one_line(hit.text), query).parts
+        say(
+            *((text, "bold yellow" if matches else "") for text, matches in parts),
+            lead=" " * margin,
+        )
         say()
     if not hits:
         remark("Nothing in the knowledge base matches.")
-
-
-def _snippet(text: str, query: str) -> Text:
-    """The stretch of the text with most matches, highlighted."""
-    spans = list(matches(text, query))
-
-    def variety(start: int) -> int:
-        return len({text[a:b].lower() for a, b in spans if start <= a < start + SNIPPET_CHARS - 40})
-
-    start = max(max((a for a, _ in spans), key=variety, default=0) - 40, 0)
-    start = text.rfind(" ", max(start - 20, 0), start) + 1 or start
-    end = start + SNIPPET_CHARS
-    end = max(text.find(" ", end, end + 20), end)
-    snippet = Text(text)
-    for left, right in spans:
-        snippet.stylize("bold yellow", left, right)
-    return styled("…" if start else "", snippet[start:end], "…" if end < len(text) else "")

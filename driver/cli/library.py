@@ -9,6 +9,7 @@ from driver.cli.changes import print_changes
 from driver.cli.progress import bar
 from driver.cli.terminal import print_json, remark, say
 from pkb import PKB, forgetting
+from pkb.browsing import editing
 from pkb.documents import Entry
 from pkb.errors import UsageError
 from pkb.folders import Changes
@@ -103,7 +104,7 @@ def forget(arguments: Namespace) -> int:
     if must_ask and not user.is_yes(user.ask(f"Forget {what} for good? [y/N]")):
         remark("Nothing was forgotten. --yes goes ahead without asking.")
         return FAILED
-    forgetting.forget(pkb.db, plan)
+    editing.forget(pkb, plan)
     if arguments.json:
         print_json({"forgotten": _ids(plan.targets), "amended": _ids(plan.quoting)})
     else:

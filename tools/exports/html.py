@@ -48,7 +48,7 @@ def write(shared: Shared) -> str:
         retraction_notice=RETRACTION_NOTICE,
         byline=byline(report).split(SEPARATOR),
         notice=STATUS_NOTICES[report.status],
-        intro=Markup(_intro(report)),
+        intro=Markup(intro_html(report)),
         quotations=[
             (citation, excerpt, label(citation).split(SEPARATOR), link(citation))
             for citation, excerpt in zip(report.citations, excerpts, strict=True)
@@ -75,7 +75,7 @@ def _template() -> Template:
     ).from_string(resource("report.html.jinja"))
 
 
-def _intro(report: Report) -> str:
+def intro_html(report: Report) -> str:
     def inline(text: str) -> str:
         parts = inlines(text, len(report.citations))
         html = "".join(_INLINES[kind].format(escape_html(piece)) for kind, piece in parts)

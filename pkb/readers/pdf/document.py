@@ -26,12 +26,12 @@ from pkb.readers.pdf.words import PageText, Slanted
 
 # pdfium is not thread-safe, even across documents. The lock is held for a page at a time, so that
 # a long file holds up no other. Everything is closed under it, so that no finalizer calls pdfium.
-_LOCK = threading.RLock()
+LOCK = threading.RLock()
 # At exit, finalizers close pdfium's objects and pypdfium2 unloads it. Either would crash a thread
 # that is still inside it, so the lock is taken first. Exit handlers run in reverse, and the one for
 # finalizers is registered when the first is made.
-weakref.finalize(_LOCK, lambda: None)
-atexit.register(_LOCK.acquire)
+weakref.finalize(LOCK, lambda: None)
+atexit.register(LOCK.acquire)
 # It warns of XFA forms and of outlines that loop, and both are read all the same.
 logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
@@ -41,18 +41,18 @@ _FEW_WORDS = 60  # a page with no more may be a scan with a stamp on it
 
 class Document:
     def __init__(self, source: bytes | Path) -> None:
-        with _LOCK:
+        with LOCK:
             self._pdf = _open(source)
             self.length = len(self._pdf)
         self._line_numbers = LineNumbers()
 
     def close(self) -> None:
-        with _LOCK:
+        with LOCK:
             self._pdf.close()
 
     def metadata(self, key: str) -> str:
         try:
-            with _LOCK:
+            with LOCK:
                 value = one_line(self._pdf.get_metadata_value(key))
         except UnicodeError:
             return ""
@@ -60,7 +60,7 @@ class Document:
 
     def outline(self) -> list[Bookmark]:
         found = []
-        with _LOCK:
+        with LOCK:
             for entry in islice(self._pdf.get_toc(), MAX_PDF_PAGES):
                 target = entry.get_dest()
                 if target and (index := target.get_index()) is not None:
@@ -71,7 +71,7 @@ class Document:
         return found
 
     def page(self, number: int) -> Page:
-        with _LOCK, closing(self._pdf[number - 1]) as page:  # which closes its text too
+        with LOCK, closing(self._pdf[number - 1]) as page:  # which closes its text too
             text = PageText(page.get_textpage())
             if page.get_rotation() != 90 * text.quarters:
                 page.set_rotation(90 * text.quarters)  # or pdfium would sort the words wrongly
@@ -93,7 +93,7 @@ class Document:
 
     def picture(self, number: int, pixels: int) -> Any:
         """A page as a PIL image, with this many pixels along its longer side."""
-        with _LOCK, closing(self._pdf[number - 1]) as page:
+        with LOCK, closing(self._pdf[number - 1]) as page:
             # Comments are read as text, so OCR is not to see them.
             bitmap = page.render(scale=pixels / max(page.get_size()), draw_annots=False)
             with closing(bitmap):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pkb.readers.pdf import annotations
-from pkb.readers.pdf.document import _LOCK, Document
+from pkb.readers.pdf.document import LOCK, Document
 from pkb.readers.pdf.page import Box, Span
 from pkb.readers.pdf.words import PageText
 
@@ -50,19 +50,19 @@ class Pictures(Document):
     """An open PDF to draw. Pages are numbered from 1."""
 
     def size(self, number: int) -> tuple[float, float]:
-        with _LOCK:
+        with LOCK:
             width, height = self._pdf.get_page_size(number - 1)
         return width, height
 
     def png(self, number: int, width: int) -> bytes:
-        with _LOCK, closing(self._pdf[number - 1]) as page:
+        with LOCK, closing(self._pdf[number - 1]) as page:
             scale = min(width / page.get_width(), MAX_PIXELS / max(page.get_size()))
             with closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
                 pixels = bitmap.to_numpy()[:, :, :3].copy()
         return _png(pixels)
 
     def words(self, number: int) -> Words:
-        with _LOCK, closing(self._pdf[number - 1]) as page:
+        with LOCK, closing(self._pdf[number - 1]) as page:
             rotation, text = page.get_rotation(), PageText(page.get_textpage())
             if rotation != 90 * text.quarters:
                 page.set_rotation(90 * text.quarters)  # or pdfium would sort the words wrongly

@@ -44,7 +44,6 @@ def format_2(db: sqlite_utils.Database) -> None:
 @migrations()
 def format_3(db: sqlite_utils.Database) -> None:
     _run(db, "format_3.sql")
-    _run(db, "format_3_papers.sql")
 
 
 def _index_names(db: sqlite_utils.Database) -> None:

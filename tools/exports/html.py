@@ -12,6 +12,7 @@ from markupsafe import Markup
 from pkb.content import printable
 from pkb.intro import inlines, intro_parts
 from pkb.report import Report
+from pkb.table import is_table
 from tools.exports import record
 from tools.exports.attribution import (
     MODELS_CODE,
@@ -44,6 +45,7 @@ def write(shared: Shared) -> str:
     return _template().render(
         report=report,
         is_code=is_code,
+        is_table=is_table(report),
         is_retracted=is_retracted,
         retraction_notice=RETRACTION_NOTICE,
         byline=byline(report).split(SEPARATOR),

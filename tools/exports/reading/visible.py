@@ -27,6 +27,7 @@ Tokens = list[str]
 FURNITURE = (
     LIMITS_NOTICE.replace("`", ""),
     "Quoth report",
+    "Quoth table",
     "Choose a number to see its quotation in its source.",
     "Open the live page at this sentence",
     "Open the PDF at this page",

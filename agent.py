@@ -205,11 +205,12 @@ class Agent:
 
         def identity() -> object:  # the file may have been replaced since the last question
             inode = path.stat().st_ino if path.exists() else None
-            return path, inode, offline, settings.get("QUOTH_EMBEDDING_MODEL")
+            return path, inode, settings.get("QUOTH_EMBEDDING_MODEL")
 
         with self._opening:
             kept = self._pkb
             if kept and kept[0] == identity():
+                kept[1].offline = offline
                 return kept[1]
             if kept:
                 kept[1].close()  # a job that still uses it goes on

@@ -99,7 +99,8 @@ TARGETS: dict[str, float] = {
 RELATIVE_TARGETS = {
     "First question: whole process": 1,
     "Ten: web requests": 1 / 10,
-    "Ten: cost, cached": 1 / 2,
+    "Ten: cost, uncached": 1 / 2,
+    "Ten: cost, cached": 1 / 4,
 }
 
 HEADING = f"""\

@@ -64,7 +64,7 @@ class PKB:
         self.references = References(self.db)
         self.history = History(self.db)
         self.embedding_model = settings.get("QUOTH_EMBEDDING_MODEL", EMBEDDING_MODEL)
-        self._offline = offline
+        self.offline = offline
         self._vectors: VectorIndex | None = None
         self._backfill: Backfill | None = None
         self._lock = threading.Lock()
@@ -91,7 +91,7 @@ class PKB:
 
         with self._lock:
             if self._vectors is None and (
-                embedder := embedding.load(self.embedding_model, download=not self._offline)
+                embedder := embedding.load(self.embedding_model, download=not self.offline)
             ):
                 self._vectors = VectorIndex(self.db, embedder)
             return self._vectors
@@ -148,16 +148,19 @@ class PKB:
         since: object = None,
         until: object = None,
         where: Mapping[str, object] | str | Iterable[str] | None = None,
+        hurried: bool = False,
     ) -> list[Hit]:
         """The documents that best match any text, by keyword, by meaning and by name.
 
         Reports are left out unless `kinds` names them: they would bury their own sources.
+        A `hurried` search never stops to embed what indexing has yet to come to.
         """
         kinds, scope = kinds or (*QUOTABLE, "agent-note"), Scope.of(in_, tag, since, until, where)
-        hits = self._search(query, limit, kinds, scope.ids(self.db))
+        needed = 0 if hurried else NEEDED
+        hits = self._search(query, limit, kinds, scope.ids(self.db), needed)
         if not all(self.folders.is_current(hit.source) for hit in hits if hit.kind == "file"):
             self.folders.sync(hurried=True)
-            hits = self._search(query, limit, kinds, scope.ids(self.db))
+            hits = self._search(query, limit, kinds, scope.ids(self.db), needed)
         return hits
 
     def own_passages_with(self, text: str) -> Iterator[str]:
@@ -173,12 +176,17 @@ class PKB:
                 yield f"{document.title}\n{document.text[start:end]}"
 
     def _search(
-        self, query: str, limit: int, kinds: Sequence[Kind], ids: Collection[int] | None
+        self,
+        query: str,
+        limit: int,
+        kinds: Sequence[Kind],
+        ids: Collection[int] | None,
+        needed: int,
     ) -> list[Hit]:
         depth = max(CANDIDATES, limit * 2)
         while True:
             found = find_passages(
-                self.db, self.vectors, query, depth=depth, kinds=kinds, ids=ids, needed=NEEDED
+                self.db, self.vectors, query, depth=depth, kinds=kinds, ids=ids, needed=needed
             )
             best = {passage.document_id: passage for passage in reversed(found)}
             if len(best) >= limit or len(found) < depth:

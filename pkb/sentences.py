@@ -13,6 +13,7 @@ _DOUBTFUL = re.compile(
     rf"(?<![\w'’°/])(?:[^\W\d]|[A-Z][a-z]|(?i:{'|'.join(_ABBREVIATIONS.split())}))\.\s*$"
 )
 _NUMBER = re.compile(r"[\d.]+\s*|[ivx]+\.\s*")
+_MARKER = re.compile(r"(?<!\S)(?:\(?(?:\d{1,3}|[A-Za-z]|[ivxIVX]{2,5}|([a-z])\1)\)|[•◦▪●·])(?=\s)")
 _ORDINAL = re.compile(r"(?<![\d.,])\d{1,2}\.\s*$")
 _ORDINALS_TAKE_A_STOP = ("de", "da", "no", "fi", "et", "cs", "sk", "sl", "hr", "hu", "pl", "tr")
 
@@ -20,7 +21,9 @@ _ORDINALS_TAKE_A_STOP = ("de", "da", "no", "fi", "et", "cs", "sk", "sl", "hr", "
 def sentence_ends(text: str, language: str) -> list[int]:
     """The offset after each sentence of a paragraph. The last is the paragraph's length."""
     ends = [0]
-    for found in sentencex.get_sentence_boundaries(language, text):
+    # The splitter would cut before each marker, as in "three (3) days", and nowhere between two.
+    unmarked = _MARKER.sub(lambda marker: "X" * len(marker[0]), text)
+    for found in sentencex.get_sentence_boundaries(language, unmarked):
         end = found["end_index"]
         window = max(end - 12, 0), end
         doubtful = _DOUBTFUL.search(text, *window) or (

@@ -33,9 +33,7 @@ NOTHING_FOUND = "The search worked, and found nothing. Try other words."
 
 @tool("Looking in the knowledge base", read_only=True)
 async def pkb_search(run: Run, query: str, more: bool = False) -> str:
-    """Search the user's notes, files and stored pages. Gives the best new passages; more=true
-    gives more, for a broad question.
-    """
+    """Search the user's notes, files and stored pages. more=true is for a broad question."""
     await run.job.sync()
     fresh = run.job.request.fresh
     found = await in_thread(lambda: recall(run.ledger, query, fresh=fresh, more=more))
@@ -76,8 +74,8 @@ async def pkb_fetch(
 
 @tool("Reading the web", read_only=True)
 async def web_search(run: Run, query: str, more: bool = False, papers: bool = False) -> str:
-    """Search the web and read the top pages. Gives their passages that best match the query, so
-    make it specific. papers=true searches scholarly papers: give a few keywords, or a DOI.
+    """Search the web for the passages that best match the query, so make it specific. papers=true
+    searches scholarly papers, by a few keywords or a DOI.
     """
     if not query.strip():
         raise ValueError("The query is empty.")
@@ -102,8 +100,8 @@ async def web_search(run: Run, query: str, more: bool = False, papers: bool = Fa
 
 @tool("Reading the web", read_only=True)
 async def web_fetch(run: Run, url: str, focus: str = "") -> str:
-    """Read a page or PDF. The URL must be exactly as the user, a search or a source gave it. With
-    focus, gives what bears on that.
+    """Read a page or PDF, or what of it bears on focus. The URL must be exactly as the user, a
+    search or a source gave it.
     """
     url = url.strip()
     if not is_url(url):

@@ -23,9 +23,9 @@ class PlanStep(TypedDict):
 async def write_report(
     run: Run, intro: str, bullets: list[str], gaps: list[str] | None = None, valid_hours: float = 1
 ) -> Reported:
-    """Give the answer. Each bullet is an id ("s12") or a range ("s12-s14"): code inserts the text
-    and lists the sources. valid_hours is how long the answer should hold: 1 for news or prices, 24
-    for what changes monthly, 720 for settled facts.
+    """Give the answer. Each bullet is an id ("s12") or a range ("s12-s14"); code inserts the text.
+    Always give valid_hours, how long it should hold: 1 for news or prices, 24 for what changes
+    monthly, 720 for settled facts.
     """
     return await accept_report(run, intro, bullets, gaps or (), valid_hours)
 
@@ -37,9 +37,7 @@ async def report_from_prose(run: Run, prose: str) -> Reported | None:
 
 @tool()
 def save_note(run: Run, note_id: str, title: str, text: str) -> str:
-    """Keep a short finding for later questions, citing as [s12]. note_id is a slug; using it again
-    revises your note.
-    """
+    """Keep a short finding, citing as [s12]. note_id is a slug; using it again revises the note."""
     made = draft(run, text)
     # What a note repeats, it rests on, cited or not: it must not outlive that text in its source.
     words = set(terms(f"{title} {without_ids(text)}"))

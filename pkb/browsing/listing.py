@@ -60,7 +60,7 @@ def at_sources(pkb: PKB, sources: Sequence[str]) -> list[Item]:
 def found(pkb: PKB, typed: str, kinds: Sequence[Kind], scope: Scope, page: int) -> Listing:
     page = min(page, SEARCH_PAGES)
     query, end = completed(pkb.db, typed[:QUERY_CHARS]), page * SEARCH_PAGE
-    hits = pkb.search(query, end + 1, kinds=kinds, **as_options(scope))
+    hits = pkb.search(query, end + 1, kinds=kinds, hurried=True, **as_options(scope))
     items = [item for hit in hits[end - SEARCH_PAGE : end] for item in _items(pkb, hit, query)]
     return Listing(items, page, len(hits) > end and page < SEARCH_PAGES, query=query)
 

@@ -55,7 +55,7 @@ def test_the_live_check_needs_a_model_and_tries_every_feature_and_service(proces
     add_sample_pages(web)
     answer = pdf(lines("GPT-3 reaches 86.4% accuracy on LAMBADA in the few-shot setting."))
     web.literature.add(FakePaper("Few-shot learners", arxiv_id="2005.14165", pdf=answer))
-    web.literature.add(FakePaper("Sport", doi="10.1/a", abstract="Exercise reduces depression."))
+    web.literature.add(FakePaper("Sport", doi="10.1234/a", abstract="Exercise reduces depression."))
     web.literature.faults["europepmc"] = [Answer(404, "")]
     web.literature.spacing = {}
     model(objects_to=lambda sentence: "rose" in sentence)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pkb.content import printable
+from pkb.content import Block, Content, printable
 from pkb.document import SENTENCE_CHARS
 from pkb.search.terms import keywords, matches, terms
 
@@ -100,3 +100,14 @@ def test_keywords_are_terms_and_every_highlight_is_a_match():
 def test_an_abbreviation_or_code_does_not_cut_a_sentence_in_two(pkb, sentence):
     note = pkb.notes.write("Note", f"{sentence} {sentence}")
     assert [each.text for each in note.sentences()] == [sentence, sentence]
+
+
+@pytest.mark.parametrize("marker", ["(a)", "b)", "(iv)", "(12)", "•"])
+def test_a_lettered_clause_is_split_into_its_sentences(pkb, marker):
+    clause = [
+        f"{marker} The term is two (2) Years.",
+        "It renews for three (3) Years (see (b) below).",
+    ]
+    clause.append("(c) Rent is due (i) Monthly or (ii) Yearly.")
+    id = pkb.documents.put("file", "lease", Content("Lease", (Block(" ".join(clause)),)))
+    assert [sentence.text for sentence in pkb.documents[id].sentences()] == clause

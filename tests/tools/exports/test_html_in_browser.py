@@ -8,6 +8,7 @@ import pytest
 
 from eval.fakes.environment import sealed_environment
 from pkb.report import Citation, Report
+from pkb.table import Cell, Row, Table
 from tools.exports import render
 from tools.exports.attribution import link
 
@@ -140,3 +141,18 @@ def test_print_is_black_on_white_with_addresses_and_no_open_panel(show):
 
 def test_right_to_left_text_runs_right_to_left(show):
     playwright.expect(show().locator(".words").last).to_have_css("direction", "rtl")
+
+
+@pytest.mark.parametrize("viewport", [PHONE, DESKTOP])
+def test_a_click_anywhere_in_a_tables_cell_opens_its_quotation_in_context(show, viewport):
+    columns = tuple(f"Column {n}" for n in range(6))
+    cells = tuple(Cell(column, "Twice a day", "answered", (TIDES,)) for column in columns)
+    rows = (Row("d1", TIDES.title, TIDES.source, TIDES.snapshot, cells),)
+    page = show(
+        Table(columns, rows, (), "answered", "m", REPORT.created).as_report(), viewport=viewport
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
+    box = page.locator("td").nth(1).bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    assert page.locator("mark").is_visible()
+    assert "The moon pulls the sea." in page.locator("aside .excerpt").inner_text()

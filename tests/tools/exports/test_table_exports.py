@@ -117,7 +117,7 @@ def test_a_table_saved_among_its_documents_is_never_evidence(made, vault, quoth)
 def test_export_writes_tables_into_the_vault(made, quoth, tmp_path):
     quoth("export", tmp_path / "out")
     [path] = (tmp_path / "out/Tables").iterdir()
-    assert "| 120[^1] | not stated |" in path.read_text() and quoth("verify", path).status == 0
+    assert "| 120 [^1] | not stated |" in path.read_text() and quoth("verify", path).status == 0
 
 
 def test_a_follow_up_has_the_table_and_its_quotations_as_evidence(made, quoth):

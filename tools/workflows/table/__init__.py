@@ -70,7 +70,7 @@ def _unfinished(plan: Plan, filling: Filling) -> list[str]:
     price = f"would cost about {dollars(cost)}" if plan.is_priced else "has no known price"
     return [
         *reasons,
-        f"{len(left):,} of {count(plan.rows, 'row')} still to fill. The same command goes on from "
+        f"{len(left):,} of {count(plan.rows, 'row')} still to fill. Running it again goes on from "
         f"here, and finishing {price}.",
     ]
 
@@ -87,5 +87,5 @@ def _caveats(table: Table) -> Iterator[str]:
     if unchecked := problems.count(UNCHECKED):
         yield (
             f"The meaning of {count(unchecked, 'cell')} is unchecked; only figures and quotations "
-            "were. The same command tries the check again."
+            "were. Running it again retries the check."
         )

@@ -1,4 +1,7 @@
-"""Many runs on one PKB while a third of the web's and the model's responses fail at random."""
+"""Many runs on one PKB while a third of the web's and the model's responses fail at random.
+
+They are questions, searches of papers and tables, as commands and through one running app.
+"""
 
 import argparse
 import json
@@ -12,7 +15,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 
+import httpx2
+
+from benchmarks.app import serving
 from eval.fakes.model import Failure, ModelRequest, Reply, Stall, call
+from eval.fakes.papers import FakePaper
 from eval.fakes.scripts import librarian, with_check
 from eval.fakes.server import respond
 from eval.fakes.stand_ins import stand_ins
@@ -22,7 +29,9 @@ from tools import is_grounded
 
 RUN_SECONDS = 20  # each run's own time limit
 HANG_SECONDS = 60
-FAULTS = ("hang", "traceback", "orphan process", "ungrounded bullet")
+TABLE_SECONDS = 400  # a stalled reply is waited on for 90, and a table takes no time limit
+NOTES = 20
+FAULTS = ("hang", "traceback", "orphan process", "ungrounded bullet", "invented cell")
 
 
 class Chaos:
@@ -41,6 +50,11 @@ class Chaos:
         invented = call(
             "write_report", intro="It weighs 7 tonnes.", bullets=["It weighs 7 tonnes."]
         )
+        if "write_row" in request.tools:
+            cells = [
+                {"column": c, "answer": "7 tonnes", "bullets": ["s1"]} for c in request.columns
+            ]
+            invented = call("write_row", cells=cells)
         replies: list[Reply] = [*map(Failure, (400, 429, 429, 500, 529, 529)), "Hm.", invented]
         return self._random.choices([*replies, Stall()], [3] * len(replies) + [1])[0]
 
@@ -59,11 +73,12 @@ class Chaos:
         return True
 
 
-def run_once(question: str, options: list[str], pages: list[str]) -> list[str]:
+def run_once(arguments: list[str], pages: list[str]) -> list[str]:
     """The run's status, and each of `FAULTS` that it showed."""
-    command = [sys.executable, "-m", "driver", question, "--json", "--debug", *options]
+    is_table = arguments[0] == "table"
+    limit = [] if is_table else [f"--max-seconds={RUN_SECONDS}"]
     process = subprocess.Popen(
-        [*command, f"--max-seconds={RUN_SECONDS}"],
+        [sys.executable, "-m", "driver", *arguments, *limit, "--json", "--debug"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -72,7 +87,7 @@ def run_once(question: str, options: list[str], pages: list[str]) -> list[str]:
     )
     seen = []
     try:
-        out, err = process.communicate(timeout=HANG_SECONDS)
+        out, err = process.communicate(timeout=TABLE_SECONDS if is_table else HANG_SECONDS)
     except subprocess.TimeoutExpired:
         out, err, seen = "", "", ["hang"]
     try:
@@ -85,9 +100,33 @@ def run_once(question: str, options: list[str], pages: list[str]) -> list[str]:
         seen.append("traceback")
     if out:
         result = json.loads(out)
-        bullets = (result["final_output"] or {}).get("bullets", [])
-        seen += [result["status"]] + ["ungrounded bullet"] * (not all(is_grounded(bullets, pages)))
+        cells = [cell for row in result.get("rows", ()) for cell in row["cells"]]
+        bullets = [citation["text"] for cell in cells for citation in cell["citations"]]
+        bullets += (result.get("final_output") or {}).get("bullets", [])
+        kind = "table" if is_table else "papers" if "--papers" in arguments else "question"
+        seen.append(f"{kind}: {result['status']}")
+        seen += [] if all(is_grounded(bullets, pages)) else ["ungrounded bullet"]
+        seen += ["invented cell" for cell in cells if "tonnes" in (cell["answer"] or "")]
     return seen
+
+
+def run_in_app(client: httpx2.Client, arguments: list[str]) -> list[str]:
+    """As a person would: one who waits too long presses Stop."""
+    if arguments[0] == "table":
+        page = client.post("/tables", data={"columns": arguments[1], "in": arguments[3::2]})
+    else:
+        flags = {flag[2:]: "on" for flag in arguments if flag in ("--fresh", "--papers")}
+        page = client.post("/ask", data={"question": arguments[0], **flags})
+    started, stopped = time.monotonic(), False
+    while "data-running" in page.text and (waited := time.monotonic() - started) < HANG_SECONDS:
+        if waited > RUN_SECONDS and not stopped:
+            stopped = client.post(f"{page.url.path}/stop").is_success
+        time.sleep(0.3)
+        page = client.get(page.url)
+    if "data-running" in page.text or not page.is_success or "Unexpected" in page.text:
+        return ["hang" if page.is_success and "data-running" in page.text else "traceback"]
+    ending = "stopped" if stopped else "failed" if "/runs/" in page.url.path else "stored"
+    return [f"app: {ending}"]
 
 
 def main() -> int:
@@ -103,19 +142,41 @@ def main() -> int:
         for name in names
         for remark in (f"{name} has a market.", f"The {name} tower leans.")
     ]
-    modes = [[], [], ["--fresh"], ["--fresh"], ["--model", "extractive"]]
-    jobs = [(f"How tall is {generator.choice(names)}?", generator.choice(modes)) for _ in names]
+    modes = [[], [], ["--fresh"], ["--fresh"], ["--model", "extractive"], ["--papers"]]
 
-    with stand_ins() as stage, ThreadPoolExecutor(arguments.at_once) as pool:
+    def job() -> list[str]:
+        name = generator.choice(names)
+        if generator.random() < 1 / 7:
+            rows = [
+                word for n in generator.sample(range(1, NOTES + 1), 3) for word in ("--in", f"d{n}")
+            ]
+            return ["table", f"How tall is the tower, if it is {name}?", *rows]
+        return [f"How tall is the {name} tower?", *generator.choice(modes)]
+
+    with stand_ins() as stage, ThreadPoolExecutor(arguments.at_once) as pool, PKB() as pkb:
         for number, page in enumerate(pages):
             stage.web.add(f"page{number}", "Towers", page)
+            paper = FakePaper(
+                f"Towers {number}", body=page, doi=f"10.1234/{number}", pmcid=f"PMC{number}"
+            )
+            stage.web.literature.add(paper)
+        for number, page in enumerate(pages[:NOTES]):
+            pkb.notes.write(f"Note {number}", page)
         stage.model.script, stage.web.intercept = chaos.model, chaos.web
-        outcomes = pool.map(lambda job: run_once(job[0], job[1], pages), jobs)
-        seen = Counter(name for outcome in outcomes for name in outcome)
-        integrity = PKB().db.value("PRAGMA integrity_check")
+        with serving(pkb.path) as (client, _):
+            outcomes = [
+                pool.submit(run_once, job(), pages)
+                if n % 4
+                else pool.submit(run_in_app, client, job())
+                for n in range(arguments.runs)
+            ]
+            seen = Counter(name for outcome in outcomes for name in outcome.result())
+        integrity = pkb.db.value("PRAGMA integrity_check")
         verified = subprocess.run([sys.executable, "-m", "driver", "verify"], capture_output=True)
 
-    rows: list[list[object]] = [[name, seen[name]] for name in dict.fromkeys([*seen, *FAULTS])]
+    rows: list[list[object]] = [
+        [name, seen[name]] for name in dict.fromkeys([*sorted(seen), *FAULTS])
+    ]
     rows += [["integrity_check", integrity], ["exit status of quoth verify", verified.returncode]]
     failed = f"{chaos.responses[True]} of {chaos.responses.total()} responses failed"
     print(f"{arguments.runs} runs, scripted model; {failed}\n\n{table(['outcome', 'runs'], rows)}")

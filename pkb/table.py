@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Any, Literal
 
@@ -16,8 +16,10 @@ CellStatus = Literal["answered", "not_stated", "failed"]
 UNREAD = "not read yet"
 UNCHECKED = "meaning unchecked"
 UNSUPPORTED = "failed its check"
+NO_TEXT = "only its title is stored"
 
 FIRST_COLUMN = "Document"
+RETRACTED_ROW = "RETRACTED: "
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Cell:
         return vars(self) | {"citations": [citation.as_dict() for citation in self.citations]}
 
 
+def unread(column: str, problem: str = UNREAD) -> Cell:
+    return Cell(column, status="failed", problem=problem)
+
+
 @dataclass(frozen=True)
 class Row:
     document: str  # its id, as "d12"
@@ -39,18 +45,13 @@ class Row:
     source: str
     snapshot: str
     cells: tuple[Cell, ...]
-    paper: str = ""  # its authors and year, and any warning, when the table was made
+    paper: str = ""  # its authors and year, and whether it is a preprint or only an abstract
+    retracted: bool = False  # as is known now
 
     @property
     def short_source(self) -> str:
         """Its address, or its file's name."""
         return self.source if "://" in self.source else PureWindowsPath(self.source).name
-
-    @property
-    def warnings(self) -> list[str]:
-        """Of its paper, as its quotations have them now."""
-        cited = (citation for cell in self.cells for citation in cell.citations)
-        return list(dict.fromkeys(warning for citation in cited for warning in citation.warnings))
 
     @property
     def is_finished(self) -> bool:
@@ -88,7 +89,8 @@ class Table:
         titles = [f"{row.title} ({row.paper})" if row.paper else row.title for row in self.rows]
         bearers = Counter(titles)
         return [
-            f"{title} ({row.short_source})" if bearers[title] > 1 else title
+            (RETRACTED_ROW if row.retracted else "")
+            + (f"{title} ({row.short_source})" if bearers[title] > 1 else title)
             for title, row in zip(titles, self.rows, strict=True)
         ]
 
@@ -128,6 +130,13 @@ def is_table(report: Report) -> bool:
     first, *columns = cells(report.intro.partition("\n")[0])
     is_headed = first == FIRST_COLUMN and title_of(columns) == _without_markup(report.question)
     return is_headed and [part.kind for part in intro_parts(report.intro)] == ["table"]
+
+
+def without_retractions(report: Report) -> Report:
+    """Rows are marked afresh at each export, so the marks are no part of a table's wording."""
+    if not is_table(report):
+        return report
+    return replace(report, intro=report.intro.replace(f"\n| {RETRACTED_ROW}", "\n| "))
 
 
 def cells_in(report: Report) -> Iterator[tuple[str, str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pkb.database import Database, compact_json
 from pkb.document import Document, cite, ref_of
+from pkb.references import References
 from pkb.reports import Reports
 from pkb.table import UNREAD, Cell, Row, Table
 
@@ -13,6 +14,7 @@ class Tables:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._reports = Reports(db)
+        self._references = References(db)
 
     def put(self, table: Table, *, replacing: int | None = None) -> int:
         numbers = table.numbers
@@ -46,7 +48,9 @@ class Tables:
                 Cell(column, answer, status, tuple(report.citations[n - 1] for n in cited), why)
                 for column, (answer, status, cited, why) in zip(columns, row["cells"], strict=True)
             )
-            rows.append(Row(**row | {"cells": cells}))
+            paper = self._references.get(int(row["document"][1:]))
+            retracted = row["retracted"] or bool(paper and paper.retraction)
+            rows.append(Row(**row | {"cells": cells, "retracted": retracted}))
         about = report.gaps, report.status, report.model, report.created
         return Table(tuple(columns), tuple(rows), *about)
 

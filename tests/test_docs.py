@@ -61,6 +61,14 @@ def test_the_readmes_sample_is_what_the_demo_prints(checkout, quoth):
     assert len(PAGES[0].read_text().splitlines()) <= 150
 
 
+def test_the_readmes_table_is_what_its_commands_print_with_no_key(checkout, quoth):
+    walk = PAGES[0].read_text().partition("## From papers")[2]
+    lines = BLOCK.search(walk)[2].splitlines()
+    _, table, verified, _ = (quoth(*shlex.split(line, comments=True)[1:]).out for line in lines)
+    assert re.search(r"```text\n(.*?)```", walk, re.DOTALL)[1] in table and "Verified." in verified
+    assert Path("refs.bib").read_text().count("@article") == 3
+
+
 def test_every_command_option_and_setting_is_documented():
     manual = (ROOT / "docs/commands.md").read_text()
     for name in [None, *COMMANDS]:

@@ -102,6 +102,8 @@ def _print(checked: Verification) -> None:
         is_whole = len(checked.unchecked) == len(checked.unasked)
         verdict = "Verified, but " if is_whole else "Self-consistent only: "
         say((verdict, "bold yellow"), f"{'; and '.join(checked.unchecked)}.")
+    elif checked.quotes_a_retracted_paper:
+        say(("Verified, but ", "bold yellow"), "it quotes a paper that has been retracted.")
     else:
         say(("Verified.", "bold green"))
     say()

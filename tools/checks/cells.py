@@ -13,7 +13,8 @@ from pkb.search.terms import language
 from pkb.table import UNCHECKED, UNSUPPORTED, Cell, cells_in
 from tools.checks.backing import unbacked
 from tools.checks.claims import Claim, markers, without_markers
-from tools.checks.draft import draft
+from tools.checks.draft import cites_ids, draft
+from tools.checks.figures import figures
 from tools.checks.meaning import unsupported
 from tools.checks.quotes import NotBacked
 from tools.run.events import Checking
@@ -25,6 +26,10 @@ CELLS_A_CALL = 60
 GATHER_SECONDS = 2.0
 
 _NO_ANSWER = re.compile(r"[\s.()-]*(?:not[ _]stated|n/a|null)?[\s.()]*", re.IGNORECASE)
+# With a quotation, "Not reported" may be what the document itself says.
+_SILENCE = re.compile(
+    r"\W*(?:unknown\W*$|(?:not|none) (?:stated|reported|specified|mentioned|given|found)\b)", re.I
+)
 
 
 def make_cell(
@@ -32,6 +37,8 @@ def make_cell(
 ) -> tuple[Cell, str]:
     """The cell that a model's words come to, and what code finds wrong with it, if anything."""
     if answer is None or _NO_ANSWER.fullmatch(answer):
+        return Cell(column), ""
+    if _SILENCE.match(answer) and not (bullets or cites_ids(answer)):
         return Cell(column), ""
     try:
         made = draft(run, answer, bullets)
@@ -44,7 +51,7 @@ def make_cell(
         return failed(cell), "it cites no sentence of this document"
     if not 0 < len(text) <= ANSWER_CHARS:
         return failed(cell), "the answer must be a few words, or a sentence"
-    if missing := unbacked(_claim(cell), column):
+    if missing := _unbacked(_claim(cell)):
         return failed(cell), f"the sentences it cites do not give {', '.join(map(repr, missing))}"
     return cell, ""
 
@@ -62,13 +69,25 @@ def check_cells(table: Report) -> list[str]:
         words = without_markers(text).strip()
         missing = [f"[{n}]" for n in numbers if not 0 < n <= len(table.citations)]
         if table.model != "extractive":
-            missing += unbacked(Claim(0, 0, words, cited, language(words)), column)
+            missing += _unbacked(Claim(0, 0, words, cited, language(words), column=column))
         elif _letters(words) != _letters("".join(citation.text for citation in cited)):
             missing.append(words)  # with no model, the cell is the quotation itself
         if not all(_letters(citation.title) in _letters(name) for citation in cited):
             missing.append("a quotation from another document")
         found += [f"{each} ({name}, {column})" for each in missing]
     return found
+
+
+def _unbacked(claim: Claim) -> list[str]:
+    """An answer may repeat its column, but "at 30 days" does not vouch for "30%"."""
+    asked = figures(claim.column)
+    borrowed = {
+        figure.written
+        for figure in figures(claim.words, claim.language)
+        if not any(figure.values & f.values and (figure.unit == f.unit or f.is_year) for f in asked)
+    }
+    missing = unbacked(claim, claim.column)
+    return list(dict.fromkeys([*missing, *filter(borrowed.__contains__, unbacked(claim, ""))]))
 
 
 def _letters(text: str) -> str:

@@ -22,13 +22,13 @@ class Records:
     unasked: dict[str, str] = field(default_factory=dict)  # why nothing was said
 
 
-async def check_retractions(job: Job, citations: Sequence[Citation]) -> Records:
+async def check_retractions(job: Job, sources: Sequence[Citation | Document]) -> Records:
     """Ask about each cited paper, and mark the stored copies of what is retracted or withdrawn.
 
     A file of the user's is asked about only if they have had it looked up.
     """
     references = job.pkb.references
-    cited = [(c.kind, c.reference) for c in citations if c.reference and c.reference.identifier]
+    cited = [(c.kind, c.reference) for c in sources if c.reference and c.reference.identifier]
     allowed = {
         p.identifier: p for kind, p in cited if kind == "page" or not references.is_private(p)
     }

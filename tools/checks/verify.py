@@ -14,7 +14,7 @@ from pkb.forgetting import WITHDRAWN
 from pkb.papers.description import Description, letters
 from pkb.papers.reference import Reference
 from pkb.report import Citation, Report
-from pkb.table import is_table
+from pkb.table import is_table, without_retractions
 from tools.checks.backing import unbacked
 from tools.checks.cells import check_cells
 from tools.checks.claims import claims, markers
@@ -130,7 +130,8 @@ def compare_with_original(pkb: PKB, report: Report) -> tuple[list[str] | None, d
     each quotation by its index. The parts are None if the PKB does not hold the original.
     """
     # The time tells a report from any other. If that was changed too, its quotations still do.
-    similar = [without_paths(each.report) for each in pkb.reports.like(report)]
+    report = without_retractions(report)
+    similar = [without_retractions(without_paths(e.report)) for e in pkb.reports.like(report)]
     similar = [each for each in similar if each.intro != WITHDRAWN]  # `forget` has changed those
     originals = [each for each in similar if each.created == report.created] or [
         each for each in similar if each.citations and each.citations == report.citations

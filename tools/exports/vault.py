@@ -42,7 +42,9 @@ def _markdown(pkb: PKB, document: Document) -> str:
         if _file_name(document.title) != document.title and not text.startswith("---"):
             text = f"# {escape_markdown(document.title)}\n\n{text}"  # or it would be lost
         return text.rstrip() + "\n"
-    if stored := pkb.reports.get(document.id):
+    if table := pkb.tables.get(document.id):
+        report = table.as_report()
+    elif stored := pkb.reports.get(document.id):
         report = stored.report
     else:  # an agent's note is laid out as a report is: its own words, then what they rest on
         text, citations = pkb.notes.versions(document.id)[-1].text, pkb.citations.of(document.id)

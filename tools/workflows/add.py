@@ -84,6 +84,8 @@ async def attach(run: Run) -> list[Document]:
             raise QuothError(f"Cannot read {name}: {reason}.")
         for path, reason in list(changes.skipped.items())[:5]:
             run.warn(f"{Path(path).name} was not read: {reason}.")
+        if (more := len(changes.skipped) - 5) > 0:
+            run.warn(f"Nor could {count(more, 'more file')} in {Path(name).name} be read.")
         for path, pages in list(changes.unread_pages.items())[:5]:
             run.warn(f"{count(len(pages), 'scanned page')} of {Path(path).name} could not be read.")
         documents += found

@@ -1,10 +1,11 @@
 """Verifying stored and exported reports, and saying plainly what could not be checked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pkb import PKB, QuothError
+from pkb.document import Document
 from pkb.errors import UsageError
 from pkb.report import Report
 from pkb.reports import StoredReport
@@ -18,7 +19,7 @@ from tools.checks.verify import (
     check_quotation,
     compare_with_original,
 )
-from tools.exports.attribution import short_name
+from tools.exports.attribution import is_retracted, short_name
 from tools.exports.references import BY_SUFFIX
 from tools.run.budget import count
 from tools.run.job import Job
@@ -42,6 +43,10 @@ class Verification:
         """Whether nothing was found wrong, which is less than that everything was checked."""
         findings = self.findings + (self.live or [])
         return not (self.unbacked or self.altered) and all(f.verdict in SOUND for f in findings)
+
+    @property
+    def quotes_a_retracted_paper(self) -> bool:
+        return any(map(is_retracted, self.report.citations))
 
     @property
     def unchecked(self) -> list[str]:
@@ -102,7 +107,7 @@ async def with_live_findings(pkb: PKB, checked: list[Verification]) -> list[Veri
     # What the PKB has not vouched for may misstate its source.
     doubted = any(finding.verdict != "verified" for each in checked for finding in each.findings)
     async with Job(Request(model=EXTRACTIVE), pkb) as job:
-        records = await check_retractions(job, citations)
+        records = await check_retractions(job, [*citations, *_rows_of(pkb, checked)])
         findings = iter(await check_live(job, citations, records, attribution=doubted))
     done = [
         replace(
@@ -118,6 +123,13 @@ async def with_live_findings(pkb: PKB, checked: list[Verification]) -> list[Veri
         if each.stored_id and (outdated or "unreachable" not in verdicts):
             pkb.reports.mark(each.stored_id, outdated=outdated)
     return done
+
+
+def _rows_of(pkb: PKB, checked: list[Verification]) -> Iterator[Document]:
+    """A table also says something of a paper that it does not quote."""
+    for table in filter(None, (pkb.tables.get(each.stored_id or 0) for each in checked)):
+        unquoted = (row for row in table.rows if not any(cell.citations for cell in row.cells))
+        yield from filter(None, (pkb.documents.get(int(row.document[1:])) for row in unquoted))
 
 
 def _unasked(report: Report, reasons: Mapping[str, str]) -> tuple[str, ...]:

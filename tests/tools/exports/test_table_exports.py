@@ -62,7 +62,18 @@ def test_no_text_can_run_as_a_formula_or_break_the_table():
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 def test_libreoffice_neither_runs_nor_changes_a_cell(tmp_path):
-    texts = ["Größe", "=1+1", "+1+1", "-0.5", "3-5", "007", "1E3", '渡 "a", b', "12345678901234567"]
+    texts = [
+        "Größe",
+        "=1+1",
+        "+1+1",
+        "-0.5",
+        "3-5",
+        "007",
+        "1.10",
+        "1E3",
+        '渡 "a", b',
+        "12345678901234567",
+    ]
     (tmp_path / "t.csv").write_bytes(as_csv(*texts)[1].encode())
     convert = ["--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76", "--outdir", "out"]
     options = ["--headless", "--infilter=CSV:44,34,76,1,,0,false,true", *convert]

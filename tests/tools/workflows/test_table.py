@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import threading
 import time
@@ -7,6 +8,7 @@ import pytest
 
 from agent import agent
 from eval.fakes.model import Failure, Refusal, Stall, call
+from eval.fakes.papers import FakePaper
 from eval.fakes.scripts import in_turn, row
 from pkb.errors import UsageError
 from tools.run.events import Billed, RowFilled, TablePlanned
@@ -128,6 +130,67 @@ def test_sound_cells_stand_when_the_model_sends_only_the_mended_one(model, trial
     model(in_turn(cells({"column": "Sample", "answer": 9, "bullets": ["s1"]}, weather), size(100)))
     result = agent.table(["Sample size", "Weather"], with_=trials(1))
     assert answers(result) == [["100", "It rained"]]
+
+
+@pytest.mark.parametrize(
+    "written, answer",
+    [
+        ([{"column": "sample_size", "answer": "100", "bullets": "s1"}], "100"),
+        ([{"column": "Sample size (n)", "answer": "100 [s1]"}], "100"),
+        ([*size("100").arguments["cells"], {"column": "Sample size", "answer": None}], "100"),
+        ([{"column": "Sample size", "answer": "Not reported in the document."}], None),
+    ],
+)
+def test_what_a_model_plainly_meant_is_taken_with_no_further_call(model, trials, written, answer):
+    server = model(lambda request: cells(*written))
+    [cell] = agent.table("Sample size", with_=trials(1)).rows[0].cells
+    assert (cell.answer, cell.problem, len(research(server))) == (answer, "", 1)
+
+
+@pytest.mark.parametrize("written", [[], [{"column": "Size", "value": "100", "bullets": ["s1"]}]])
+def test_a_cell_that_the_model_never_gives_is_not_stored_as_a_finding(model, trials, written):
+    model(lambda request: cells(*written, {"column": "Funding", "answer": None}))
+    result = agent.table(["Size", "Funding"], with_=trials(1))
+    assert result.status == "partial" and "no cell for 'Size'" in result.message
+    assert [cell.problem for cell in result.rows[0].cells] == ["not read yet", ""]
+
+
+@pytest.mark.parametrize("answer, status", [("30%", "failed"), ("12% at 30 days", "answered")])
+def test_a_columns_figure_vouches_only_for_itself(model, vault, answer, status):
+    model(lambda request: cells({"column": "Deaths", "answer": answer, "bullets": ["s1"]}))
+    result = agent.table("Deaths at 30 days", with_=vault("a.md", "In all, 12% died."))
+    assert result.rows[0].cells[0].status == status
+
+
+def test_a_later_retraction_marks_a_row_that_quotes_nothing_and_its_export_still_verifies(
+    model, web, quoth, tmp_path
+):
+    paper = web.literature.add(FakePaper("Limes", doi="10.1234/a", abstract="Limes are sour."))
+    model(row)
+    quoth("table", "Funding", "--with", paper.doi, "--out", tmp_path / "before.md")
+    paper.retracted_in = ("crossref",)
+    quoth("verify", "last", "--live")
+    assert "RETRACTED: Limes (Lind" in " ".join(quoth("show", "last").out.split())
+    for name in ("t.csv", "t.md", "t.json"):
+        quoth("show", "last", "--out", tmp_path / name)
+        assert re.search('RETRACTED|"retracted": true', (tmp_path / name).read_text())
+    assert [quoth("verify", tmp_path / n).status for n in ("before.md", "t.md", "t.json")] == [
+        0
+    ] * 3
+
+
+def test_a_paper_with_only_a_title_costs_nothing_and_is_not_called_silent(model, vault):
+    server = model(row)
+    result = agent.table(
+        "Funding", with_=vault("refs.bib", "@book{a, title={On Limes}, year=1753}")
+    )
+    assert result.rows[0].cells[0].problem == "only its title is stored" and not server.requests
+
+
+def test_every_attached_file_that_cannot_be_read_is_accounted_for(trials, vault):
+    for number in range(9):
+        vault(f"torn{number}.pdf", b"%PDF-1.4 torn")
+    assert "4 more files" in agent.table("Sample size", with_=trials(1)).table.gaps[-1]
 
 
 def test_a_cell_never_borrows_from_another_document(model, trials, pkb):

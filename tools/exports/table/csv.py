@@ -13,9 +13,9 @@ CELL_CHARS = 32_000  # Excel holds 32,767
 
 # At the start, and where a spreadsheet that splits at semicolons would begin a cell.
 _FORMULA = re.compile(r'((?:^|[;\t])[^\S\n]*+[" ]*+)(?=[=+@＝＋＠－-])', re.MULTILINE)
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?%?|\d{4}-\d\d-\d\d")
-# What it would turn into something else: "3-5" into a date, "007" into 7, "(12)" into -12.
-_CONVERTED = re.compile(r"\d+(?:[-/:]\d+){0,2}|\d+[eE][-+]?\d+|\([\d.,]+\)")
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{0,14}[1-9])?%?|\d{4}-\d\d-\d\d")
+# What it would change: "3-5" into a date, clause "1.10" into 1.1, "(12)" into -12.
+_CONVERTED = re.compile(r"\d+(?:[-/:]\d+){0,2}|\d*\.\d+|\d+[eE][-+]?\d+|\([\d.,]+\)")
 
 
 def write(table: Table) -> str:
@@ -23,7 +23,7 @@ def write(table: Table) -> str:
     parts = ("", " (quotation)", " (page)")
     header = [column + part for column in table.columns for part in parts]
     lines = [[FIRST_COLUMN, "Source", *header, CSV_MARK]]
-    note = "no model was used" if table.model == "extractive" else ""
+    note = "No model was used." if table.model == "extractive" else ""
     for name, row in zip(table.names, table.rows, strict=True):
         line = [name, row.source]
         for cell in row.cells:
@@ -32,7 +32,7 @@ def write(table: Table) -> str:
                 f"[RETRACTED] {c.text}" if is_retracted(c) else c.text for c in cell.citations
             )
             line += [table.text_of(cell), quotations, "\n".join(places).strip()]
-        lines.append([*line, "; ".join(filter(None, [*row.warnings, note]))])
+        lines.append([*line, note])
     file = io.StringIO()
     csv.writer(file).writerows(map(_as_text, line) for line in lines)
     return f"\ufeff{file.getvalue()}"

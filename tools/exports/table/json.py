@@ -51,7 +51,8 @@ def read(found: Fields) -> Shared:
             raise record.damaged("a row's cells and the columns do not pair up")
         names = "document", "title", "source", "snapshot", "paper"
         id, title, source, snapshot, paper = (_field(fields, name, str) for name in names)
-        row = Row(id, title, source, snapshot, tuple(map(cell_of, columns, cells)), paper)
+        filled, retracted = tuple(map(cell_of, columns, cells)), fields.get("retracted") is True
+        row = Row(id, title, source, snapshot, filled, paper, retracted)
         if {(c.source, c.snapshot) for x in row.cells for c in x.citations} - {(source, snapshot)}:
             raise record.damaged("a row quotes another document than its own")
         return row

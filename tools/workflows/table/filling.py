@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pkb.document import Document, cite
-from pkb.table import UNCHECKED, UNREAD, Cell, Row
+from pkb.papers.reference import RETRACTED
+from pkb.table import NO_TEXT, UNCHECKED, Cell, Row, unread
 from pkb.threads import in_thread
 from tools.checks.cells import MeaningCheck
 from tools.evidence.columns import best_quotations
@@ -58,20 +59,24 @@ class Filling:
 
     async def _fill(self, index: int, document: Document, check: MeaningCheck) -> None:
         job, columns = self._job, self._plan.columns
-        if job.provider is None:
+        paper = document.reference
+        if paper and paper.extent == "title":
+            cells = {column: unread(column, NO_TEXT) for column in columns}
+        elif job.provider is None:
             cells = await in_thread(_searched, job, document, columns)
         else:
             cells = await self._stored(document)
             if await self._pay_for(document, cells, check):
                 cells = await self._stored(document)
-        paper = document.reference
+        about = [paper.short_name, *paper.warnings] if paper else []
         row = self.rows[document.id] = Row(
             document.ref,
             document.title,
             document.source,
             document.snapshot,
-            tuple(cells.get(c, Cell(c, status="failed", problem=UNREAD)) for c in columns),
-            "; ".join(filter(None, [paper.short_name, *paper.warnings])) if paper else "",
+            tuple(cells.get(c, unread(c)) for c in columns),
+            "; ".join(each for each in about if each not in ("", RETRACTED)),
+            RETRACTED in about,
         )
         self._done += row.is_finished
         job.emit(RowFilled(index, self._done, self._plan.rows, row))

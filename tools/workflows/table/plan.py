@@ -85,8 +85,14 @@ def _rows(job: Job, attached: Sequence[int]) -> list[int]:
         ids.update(documents.files_named(name).values())
     by_ref = {ref_of(id): id for id in ids}
     entries = documents.entries(QUOTABLE, ids)
+    # Notes that came with a bibliography are about its papers, and are rows only if named.
+    imported = set(job.pkb.db.column("SELECT source FROM bibliography_members WHERE NOT is_file"))
+    papers = [e for e in entries if e.kind != "note" or e.source not in imported]
+    entries = (
+        [*papers, *(e for e in entries if e.id in job.request.scope.in_)] if papers else entries
+    )
     entries.sort(key=lambda e: re.sub(r"\d+", lambda n: n[0].zfill(12), e.source.casefold()))
-    return [by_ref[entry.id] for entry in entries]
+    return list(dict.fromkeys(by_ref[entry.id] for entry in entries))
 
 
 def _unreadable(job: Job) -> list[str]:
@@ -106,7 +112,8 @@ def _priced(job: Job, columns: tuple[str, ...], ids: list[int], gaps: tuple[str,
         reader, checker = (PRICES.get(name, UNKNOWN) for name in (provider.model, provider.checker))
         for id in ids:
             snapshot, length, missing = job.pkb.tables.unanswered(id, columns, provider.model)
-            if missing and snapshot not in seen:
+            paper = job.pkb.references.get(id)
+            if missing and snapshot not in seen and not (paper and paper.extent == "title"):
                 seen.add(snapshot)
                 asked = sum(map(len, missing)) / 4
                 read = FIXED + asked + room_for(job.library, length, len(missing)) / 4

@@ -1,13 +1,13 @@
 """One document's row, filled by a model in one conversation."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NotRequired, TypedDict
 
 from pkb.document import Document
-from pkb.table import UNREAD, Cell
+from pkb.table import Cell, unread
 from pkb.threads import in_thread
-from tools.checks.cells import MeaningCheck, failed, make_cell
-from tools.checks.quotes import skeleton
+from tools.checks.cells import MeaningCheck, make_cell
 from tools.evidence.columns import passages_for, room_for
 from tools.evidence.presentation import inert, show
 from tools.evidence.selection import UNCLEAR_CHARS
@@ -25,7 +25,7 @@ STEPS = 4  # to read further, to write, to mend, and one reminder
 class WrittenCell(TypedDict):
     column: str
     answer: NotRequired[str | float | bool | None]
-    bullets: NotRequired[list[str] | None]
+    bullets: NotRequired[list[str] | str | None]
 
 
 async def read_row(
@@ -37,8 +37,11 @@ async def read_row(
         failure = await RowReader(job, document, columns, check).read(limits)
         stored = await in_thread(job.pkb.tables.cells, document, columns, job.model)
         columns = [column for column in columns if column not in stored]
-        if not (failure and columns):
+        if not columns:
             return None
+        failure = failure or Failed("permanent", f"The model gave no cell for {columns[0]!r}.")
+        if failure.cause == "step":  # which no option of a table raises
+            return Failed("step", f"The model wrote no usable row in {STEPS} calls.")
         if failure.cause != "transient":
             break
     return failure
@@ -112,9 +115,7 @@ class RowReader:
             faults = {}
         self._open, self._sent_back_at = list(faults), run.steps
         self._sent_back = {cell.column: cell for cell in cells if cell.column in faults}
-        await self._store(
-            Cell(c.column, problem=UNREAD) if c.column in faults else c for c in cells
-        )
+        await self._store(unread(c.column) if c.column in faults else c for c in cells)
         if faults:
             listing = "\n".join(f"- {inert(column)}: {why}." for column, why in faults.items())
             raise ValueError(
@@ -124,16 +125,20 @@ class RowReader:
         return Filled()
 
     def _made(self, written: list[WrittenCell]) -> tuple[list[Cell], dict[str, str]]:
-        # One that is named exactly outranks one whose name only begins the same.
-        written = sorted(written, key=lambda each: each["column"] in self._open)
+        # Of two for one column, the last counts: one that answers, and that names it exactly.
+        written = sorted(written, key=lambda c: (c["column"] in self._open, bool(c.get("answer"))))
         given = {_column_meant(each["column"], self._open): each for each in written}
         cells, faults = [], {}
         for column in self._open:
-            cell, fault = self._sent_back.get(column, failed(Cell(column))), "it has no cell"
-            if each := given.get(column):
-                answer, bullets = each.get("answer"), each.get("bullets") or ()
+            cell, fault = self._sent_back.get(column, unread(column)), "it has no cell"
+            each = given.get(column)
+            if each and "answer" not in each and each.get("bullets"):
+                fault = 'it has bullets, and no "answer"'
+            elif each:
+                answer, bullets = each.get("answer"), each.get("bullets") or []
                 answer = ("No", "Yes")[answer] if isinstance(answer, bool) else answer
                 text = None if answer is None else str(answer)
+                bullets = [bullets] if isinstance(bullets, str) else bullets
                 cell, fault = make_cell(self._run, self._document, column, text, bullets)
             cells.append(cell)
             if fault:
@@ -146,10 +151,17 @@ class RowReader:
 
 
 def _column_meant(name: str, columns: Sequence[str]) -> str | None:
-    """The one that is named, if loosely: by its first words, or in another case."""
+    """The one that is named, if loosely: by its first words, with a few more, or in snake case."""
     if name in columns:
         return name
-    start = skeleton(name).strip("-.")
-    same = [column for column in columns if skeleton(column).strip("-.") == start]
-    meant = same or [column for column in columns if skeleton(column).startswith(start)]
-    return meant[0] if start and len(meant) == 1 else None
+    wanted, words = _words(name), {column: _words(column) for column in columns}
+    meant = (
+        [column for column in columns if words[column] == wanted]
+        or [column for column in columns if words[column].startswith(wanted)]
+        or [column for column in columns if wanted.startswith(words[column])]
+    )
+    return meant[0] if wanted and len(meant) == 1 else None
+
+
+def _words(text: str) -> str:
+    return "".join(f"{word} " for word in re.findall(r"[^\W_]+", text.casefold()))

@@ -9,23 +9,19 @@ when a model is called.
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
-from typing import Self, TypedDict, Unpack
+from typing import Self, Unpack
 
 from pkb import PKB, QuothError
 from pkb.clock import ago
-from pkb.content import printable
 from pkb.document import ref_of
 from pkb.errors import UsageError
 from pkb.report import Report
 from pkb.reports import StoredReport
-from pkb.search.scope import Scope, Several
 from pkb.settings import database_path, read_settings
-from pkb.table import title_of
 from pkb.threads import in_thread, run_blocking
 from tools import exports
 from tools.exports import table as table_exports
@@ -33,9 +29,9 @@ from tools.model import converse
 from tools.model.role import Role
 from tools.research import ask_user, pkb_fetch, pkb_list, pkb_search, web_fetch, web_search
 from tools.run import user
-from tools.run.budget import Limits
-from tools.run.events import Listener, Recalled
-from tools.run.job import Ask, Job
+from tools.run.events import Recalled
+from tools.run.job import Job
+from tools.run.options import Confirm, Options, question_request, table_request
 from tools.run.outcome import Outcome, Reported, Unclear, message_of
 from tools.run.request import Request
 from tools.run.result import Result, TableResult
@@ -48,9 +44,6 @@ from tools.workflows.replay import replay_key, replayable
 from tools.workflows.table import tabulate
 from tools.workflows.table.plan import Plan, columns_of, make_plan
 from tools.writing import report_from_prose, save_note, write_report
-
-MAX_QUESTION_CHARS = 20_000
-LARGER_LIMITS = Limits(dollars=2.00)  # for deep research and tables
 
 # `converse` gives these @tool functions to the SDK's `ClaudeSDKClient` as an in-process MCP server,
 # in place of its built-in tools. A hook ends the run as soon as `write_report` accepts a report.
@@ -69,34 +62,6 @@ LIBRARIAN = Role(
     closing_tool=write_report,
     from_prose=report_from_prose,
 )
-
-Confirm = Callable[[Report], bool]
-
-
-class Options(TypedDict, total=False):
-    """The command line's options, as keywords. docs/python.md describes each."""
-
-    db: str | Path | None
-    with_: str | Path | Sequence[str | Path]
-    in_: Several
-    tag: str | None
-    since: str | date | None
-    until: str | date | None
-    where: Mapping[str, object] | str | Sequence[str] | None
-    offline: bool
-    fresh: bool
-    deep: bool
-    papers: bool
-    follow_up: bool | str
-    confirm: bool | Confirm
-    model: str | None
-    max_cost: float | None
-    max_steps: int | None
-    max_seconds: float | None
-    out: str | Path | None
-    replay: bool
-    ask: Ask | None
-    listener: Listener | None
 
 
 class Agent:
@@ -139,13 +104,7 @@ class Agent:
     async def arun(self, question: str, **options: Unpack[Options]) -> Result:
         """Raises QuothError for a request that cannot start. A failed run is a result."""
         options = self._defaults | options
-        question = printable(question).strip()
-        if not 0 < len(question) <= MAX_QUESTION_CHARS:
-            raise UsageError(
-                f"A question must have 1 to {MAX_QUESTION_CHARS:,} characters, and this has "
-                f"{len(question):,}. Attach a long text with --with."
-            )
-        request = _request(question, options, LARGER_LIMITS if options.get("deep") else Limits())
+        request = question_request(question, options)
         if out := options.get("out"):
             exports.check_target(Path(out))
         confirm = options.get("confirm") or None
@@ -168,7 +127,7 @@ class Agent:
         options, columns = self._defaults | options, columns_of(columns)
         if out := options.get("out"):
             table_exports.check_target(Path(out))
-        async with self.job(_table_request(columns, options), **options) as job:
+        async with self.job(table_request(columns, options), **options) as job:
             result = await tabulate(job, columns)
             job.record_as(result.engine, result.status)
             if out and result.status != "failed":
@@ -182,7 +141,8 @@ class Agent:
         """The size of that table, and about what it would cost. No model is called."""
         options, columns = self._defaults | options, columns_of(columns)
         pkb = await in_thread(self._open, options.get("db"), options.get("offline", False))
-        async with Job(_table_request(columns, options), pkb, self._web) as job:
+        async with Job(table_request(columns, options), pkb, self._web) as job:
+            await in_thread(job.library.refresh)  # with no sync, since the app asks at each key
             return await make_plan(job, columns)
 
     @asynccontextmanager
@@ -288,38 +248,6 @@ def _result(
 
 def _joined(*messages: str | None) -> str | None:
     return " ".join(filter(None, messages)) or None
-
-
-def _table_request(columns: Sequence[str], options: Options) -> Request:
-    """Nothing is searched for, so a scope need not keep an attached URL from being fetched."""
-    request = _request(title_of(columns), options, LARGER_LIMITS)
-    return replace(request, offline=options.get("offline", False))
-
-
-def _request(question: str, options: Options, limits: Limits) -> Request:
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-    attached, follows = options.get("with_", ()), options.get("follow_up")
-    scope = Scope.of(
-        options.get("in_"),
-        options.get("tag"),
-        options.get("since"),
-        options.get("until"),
-        options.get("where"),
-    )
-    return Request(
-        question,
-        options.get("model"),
-        limits.but(options.get("max_steps"), options.get("max_cost"), options.get("max_seconds")),
-        scope=scope,
-        attached=tuple(map(str, [attached] if isinstance(attached, str | Path) else attached)),
-        follows="last" if follows is True else follows or None,
-        deep=options.get("deep", False),
-        papers=options.get("papers", False),
-        offline=options.get("offline", False) or bool(scope),
-        fresh=options.get("fresh", False),
-        replay=options.get("replay", True),
-    )
 
 
 agent = Agent()

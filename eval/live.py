@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar, Unpack
 
-from agent import Agent, Options
+from agent import Agent
 from eval.fakes.stand_ins import QUESTIONS, evaluation
 from eval.meaning import SAMPLE, measure_meaning
 from eval.scorecard import scorecard
@@ -23,6 +23,7 @@ from pkb.settings import read_settings
 from pkb.threads import run_blocking
 from tools.run.budget import Limits, dollars
 from tools.run.job import Job
+from tools.run.options import Options
 from tools.run.providers import EXTRACTIVE, find_provider
 from tools.run.request import Request
 from tools.run.result import Result, TableResult

@@ -3,6 +3,7 @@ import io
 import json
 import os
 import runpy
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,6 +27,13 @@ from tools.run.run import Run
 from tools.workflows.roles import RESEARCH_TOOLS
 
 TOOLS = {tool.name: tool for tool in RESEARCH_TOOLS}
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 SEALED = Path(__file__).parent / "sealed"
 runpy.run_path(str(SEALED / "sitecustomize.py"))
 
@@ -185,3 +193,16 @@ def in_a_run(pkb):
         return asyncio.run(main())
 
     return use
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not CHROMIUM:
+        pytest.skip("there is no chromium on PATH")
+    # This starts before any one test's environment is sealed.
+    environment = sealed_environment(tmp_path_factory.mktemp("home"))
+    with mock.patch.dict(os.environ, environment, clear=True):
+        driver = playwright.sync_playwright().start()
+    yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+    driver.stop()

@@ -1,6 +1,5 @@
 """Every address of the app. A document is only ever named by its id."""
 
-from agent import LARGER_LIMITS
 from driver.app.display import templates
 from driver.app.views import (
     adding,
@@ -15,6 +14,7 @@ from driver.app.views import (
 )
 from driver.app.visit import FORM_FILES, get, post, query_of
 from tools.run.budget import Limits
+from tools.run.options import LARGER_LIMITS
 
 ROUTES = [
     get("/", ask.home),

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from starlette.responses import Response
 
-from agent import MAX_QUESTION_CHARS
 from driver.app import first_run
 from driver.app.activities import Activity
 from driver.app.display import address
@@ -13,6 +12,7 @@ from pkb.browsing import listing
 from pkb.document import QUOTABLE
 from pkb.errors import UsageError
 from pkb.search.scope import Scope
+from tools.run.options import MAX_QUESTION_CHARS
 
 RECENT = 5
 

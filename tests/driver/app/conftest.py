@@ -1,21 +1,10 @@
 import os
-import shutil
 from dataclasses import dataclass
 from subprocess import Popen
-from unittest import mock
 
 import httpx2
 import pytest
 
-from eval.fakes.environment import sealed_environment
-
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 PATIENCE = 60  # seconds; only a failing test waits so long
 
 
@@ -62,24 +51,11 @@ def client(serve):
     return start
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not CHROMIUM:
-        pytest.skip("there is no chromium on PATH")
-    playwright.expect.set_options(timeout=PATIENCE * 1000)
-    # This starts before any one test's environment is sealed.
-    environment = sealed_environment(tmp_path_factory.mktemp("home"))
-    with mock.patch.dict(os.environ, environment, clear=True):
-        driver = playwright.sync_playwright().start()
-    yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-    driver.stop()
-
-
 @pytest.fixture
 def app(browser, serve):
     """Starts the app, and opens it in Chromium. No page may fail, or load from anywhere else."""
     faults = []
+    pytest.importorskip("playwright.sync_api").expect.set_options(timeout=PATIENCE * 1000)
 
     def start(*arguments, width=1280, **options):
         served = serve(*arguments)

@@ -1,22 +1,15 @@
-import os
 import re
-import shutil
 from dataclasses import replace
-from unittest import mock
 
 import pytest
 
-from eval.fakes.environment import sealed_environment
 from pkb.report import Citation, Report
 from pkb.table import Cell, Row, Table
 from tools.exports import render
 from tools.exports.attribution import link
 
 playwright = pytest.importorskip("playwright.sync_api")
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 
-QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
 PHONE = {"width": 360, "height": 640}
 DESKTOP = {"width": 1280, "height": 800}
 
@@ -30,16 +23,6 @@ ARABIC = replace(TIDES, text="يحدث المد مرتين في اليوم.", ki
 REPORT = Report(
     "How often?", "Twice [1][2].", (TIDES, ARABIC), (), "answered", "scripted", "2026-03-02T10:00Z"
 )
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    # This starts before any one test's environment is sealed.
-    environment = sealed_environment(tmp_path_factory.mktemp("home"))
-    with mock.patch.dict(os.environ, environment, clear=True):
-        driver = playwright.sync_playwright().start()
-    yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-    driver.stop()
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ NO_MODEL = "No model was used: each cell is the passage that best matches its co
 
 
 async def tabulate(job: Job, columns: Sequence[str]) -> TableResult:
+    await job.sync()
     plan = await make_plan(job, columns)
     limit, summary = job.budget.limits.dollars, str(plan)
     if sum(plan.costs.values()) > limit:

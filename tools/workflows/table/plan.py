@@ -65,7 +65,6 @@ async def make_plan(job: Job, columns: Sequence[str]) -> Plan:
             "Say which documents are the rows: --with PATH adds some, and --in, --tag, --since, "
             "--until or --where chooses among those that you have added."
         )
-    await job.sync()
     run = Run(job)
     attached = [document.id for document in await attach(run)]
     ids = await in_thread(_rows, job, attached)

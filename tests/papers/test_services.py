@@ -14,11 +14,15 @@ import pytest
 from agent import agent
 from eval.fakes.literature import FEED, TAVILY_KEY, Answer
 from eval.fakes.papers import FakePaper
+from pkb.papers.description import Description
+from pkb.papers.reference import Reference
 from tools.web.errors import ServiceFailed
 from tools.web.http import retry_after
 from tools.web.memory import WebMemory
 from tools.web.papers import arxiv, crossref, europepmc, openalex
+from tools.web.papers.paper import Paper
 from tools.web.papers.query import words_of
+from tools.web.papers.services import Services
 
 PAPER = FakePaper("Limes", doi="10.1234/a", arxiv_id="2304.05376", abstract="It does not work.")
 
@@ -43,6 +47,16 @@ def test_runs_at_once_take_turns(literature, tmp_path, has_cache_folder):
 
     asyncio.run(together())
     assert len(literature.asked) == 5 and not literature.refused
+
+
+def test_a_pdf_at_arxivs_own_address_takes_its_turn():
+    services = Services({}, WebMemory())
+    paper = Paper(Description("Limes", Reference(arxiv_id="2304.05376")))
+    [copy] = services.with_copies(paper).copies
+    assert copy.url == "https://arxiv.org/pdf/2304.05376"
+    for url in (copy.url, "http://www.arxiv.org/pdf/1", "https://export.arxiv.org/pdf/1"):
+        assert services.serving(url) is services.arxiv
+    assert services.serving("https://arxiv.org.example.org/pdf/1") is None
 
 
 def test_a_short_pause_is_waited_out_and_a_long_one_is_remembered(literature, lind):

@@ -53,6 +53,11 @@ class Arxiv(Service):
             found += await self.ask("/api/query", papers_in, parameters)
         return found
 
+    def serves(self, url: str) -> bool:
+        """Whether the address is of a PDF at arXiv, under any of its names, or at its mirror."""
+        root = found[0] if (found := _OWN_HOST.match(url)) else self.base
+        return url.startswith(f"{root}/pdf/")
+
     def with_its_pdf(self, paper: Paper) -> Paper:
         """The paper, with arXiv's PDF among its copies. A mirror serves those too."""
         own = [copy for copy in paper.copies if _OWN_HOST.match(copy.url)]

@@ -101,7 +101,7 @@ class Services:
         """The service whose own API this address of a full text belongs to."""
         if url.startswith(f"{self.europepmc.base}/PMC") and url.endswith("/fullTextXML"):
             return self.europepmc
-        return self.arxiv if url.startswith(f"{self.arxiv.base}/pdf/") else None
+        return self.arxiv if self.arxiv.serves(url) else None
 
     async def _search(self, words: list[str], search: Search) -> Answers:
         """OpenAlex's hits tell the field. Where they are too few to, both others are asked."""

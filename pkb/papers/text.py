@@ -15,7 +15,12 @@ _TAG = re.compile(
 )
 _AS_HTML = {"title": "h4", "sec": "div", "abstract": "div", "list-item": "li"}
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_RETRACTED = re.compile(r"\[?(?:RETRACTED\b|(?i:retracted(?: article| chapter)?[:\]]))")
+_RETRACTED = re.compile(
+    r"^\[?RETRACTED\b(?! (?!ARTICLE\b|CHAPTER\b|ON\b)[A-Z]+ [^a-z]*$)"  # unless all is in capitals
+    r"|(?i:^[\[(]?retracted(?: article| chapter)?[:\])]"
+    r"|[\[(]retracted(?: article| chapter| publication)?(?:(?:[.,:;]| in| on| see)\s.*)?[\])]\.?$)"
+    r"|[-–—:.] RETRACTED(?: ARTICLE)?\.?$"
+)
 
 
 def paragraphs_in(markup: str) -> list[str]:
@@ -40,8 +45,8 @@ def line_in(markup: str) -> str:
 
 
 def retraction_in(title: str) -> str:
-    """Publishers put "RETRACTED" before the title. "Retraction: …" is the notice, not the paper."""
-    return UNDATED_RETRACTION if _RETRACTED.match(title) else ""
+    """The mark stands before or after the title. "Retraction: …" is the notice, not the paper."""
+    return UNDATED_RETRACTION if _RETRACTED.search(title) else ""
 
 
 def partial_date(text: str) -> str:

@@ -154,6 +154,43 @@ def test_a_doi_that_a_document_merely_cites_is_not_its_own():
     assert read([*memo, *lines("Please read doi:10.1234/a by Friday.", top=600)]).reference is None
 
 
+@pytest.mark.parametrize(
+    ("note", "is_own"),
+    [
+        (["Target article: doi:10.1234/a"], False),
+        (["Re: https://doi.org/10.1234/a"], False),
+        (["Discusses 10.1234/a"], False),
+        (["Source: Lancet 1998;351:637. doi:10.1234/a"], False),
+        (["Target article:", "doi:10.1234/a"], False),
+        (["Response to Cook, Rum and rigging,", "Lancet 1998;351:637. doi:10.1234/a"], False),
+        (["DOI: https://doi.org/10.1234/a"], True),
+        (["Digital Object Identifier 10.1234/a"], True),
+        (["PLOS ONE | DOI:10.1234/a"], True),
+        (["To link to this article: https://doi.org/10.1234/a"], True),
+        (["Target article: doi:10.1234/b", "doi:10.1234/a"], True),
+    ],
+)
+def test_a_doi_is_a_papers_own_only_where_a_publisher_would_put_it(note, is_own):
+    paper = read([*first_page("James Lind"), *lines(*note, top=100)]).reference
+    assert paper.doi == ("10.1234/a" if is_own else "")
+
+
+@pytest.mark.parametrize(
+    ("turn", "words", "is_retracted"),
+    [
+        (".7 .7 -.7 .7", "RETRACTED", True),
+        (".7 .7 -.7 .7", "Retracted Article", True),
+        ("1 0 0 1", "RETRACTED", True),
+        (".7 .7 -.7 .7", "DRAFT", False),
+    ],
+)
+def test_a_stamp_across_a_paper_may_retract_it(vault, quoth, turn, words, is_retracted):
+    stamp = f"BT /F 60 Tf {turn} 100 {520 if turn[0] == '1' else 250} Tm ({words}) Tj ET"
+    quoth("add", path := vault("a.pdf", pdf([*first_page("James Lind"), stamp])))
+    shown = quoth("show", path, "--json").json
+    assert ("retraction" in shown["reference"]) == is_retracted and words not in shown["text"]
+
+
 def test_a_journals_page_is_known_by_its_metadata():
     stated = {"title": "Limes", "author": "Lind, James", "date": "2011/03", "doi": "10.1234/A"}
     head = "".join(f'<meta name="citation_{k}" content="{v}">' for k, v in stated.items())

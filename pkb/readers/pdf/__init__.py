@@ -40,7 +40,7 @@ def read(data: bytes, recognised: Mapping[int, str] = {}) -> Content:
     is_titled = stated["Title"] and not _NO_TITLE.search(stated["Title"])
     content = replace(content, title=stated["Title"] if is_titled else content.title)
     # No date but a paper's: a PDF records when it was exported, not when it was published.
-    if described := paper.description_of(pages[0], content, stated):
+    if described := paper.description_of(pages, content, stated):
         return described.over(content)
     return replace(content, author=stated["Author"])
 
@@ -73,4 +73,10 @@ def _with_ocr(page: Page, recognised: str) -> Page:
         return replace(page, picture=0)
     seen = "".join(line.text for line in scan.lines).replace(" ", "")
     missed = [line.marked_text for line in page.lines if line.text.replace(" ", "") not in seen]
-    return replace(scan, label=page.label, asides=missed, annotations=page.annotations)
+    return replace(
+        scan,
+        label=page.label,
+        asides=missed,
+        annotations=page.annotations,
+        watermarks=page.watermarks,
+    )

@@ -88,8 +88,9 @@ class Document:
         words = self._line_numbers.removed_from(words)
         if added.fields:
             words = annotations.filled_in(words, added.fields)
-        lines, asides = lines_of(words, rules, dividers, number), _asides(text.slanted, words)
-        return Page(number, box, lines, label, rules, asides, added.comments, picture)
+        lines = lines_of(words, rules, dividers, number)
+        asides, watermarks = _asides_and_watermarks(text.slanted, words)
+        return Page(number, box, lines, label, rules, asides, added.comments, picture, watermarks)
 
     def picture(self, number: int, pixels: int) -> Any:
         """A page as a PIL image, with this many pixels along its longer side."""
@@ -121,8 +122,14 @@ def _open(source: bytes | Path) -> pdfium.PdfDocument:
     return pdf
 
 
-def _asides(slanted: list[Slanted], words: list[Span]) -> list[str]:
-    """The slanted text but for watermarks, which are large and diagonal."""
+def _asides_and_watermarks(
+    slanted: list[Slanted], words: list[Span]
+) -> tuple[list[str], list[str]]:
+    """The slanted text. Watermarks are large and diagonal."""
     large = 1.5 * median(word.size for word in words) if slanted and words else 24
-    kept = (piece.text for piece in slanted if piece.angle % 90 == 0 or piece.size < large)
-    return list(filter(None, map(repaired, kept)))
+    asides: list[str] = []
+    watermarks: list[str] = []
+    for piece in slanted:
+        if text := repaired(piece.text):
+            (watermarks if piece.angle % 90 and piece.size >= large else asides).append(text)
+    return asides, watermarks

@@ -90,6 +90,7 @@ class Page:
     asides: list[str] = field(default_factory=list)  # text that runs at an angle to the rest
     annotations: list[str] = field(default_factory=list)
     picture: float = 0  # the share that pictures cover; measured only where there is little text
+    watermarks: list[str] = field(default_factory=list)  # large and diagonal, and never quoted
 
 
 class Bookmark(NamedTuple):

@@ -1,16 +1,18 @@
 """What a paper's first page says of it: its title, authors, year and identifier."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby, takewhile
+from statistics import median
 
 from pkb.content import Content
 from pkb.papers.description import Description, letters
-from pkb.papers.identifiers import arxiv_id_in, doi_in
+from pkb.papers.identifiers import arxiv_id_in
 from pkb.papers.names import Name
-from pkb.papers.reference import Reference
+from pkb.papers.reference import UNDATED_RETRACTION, Reference
 from pkb.papers.text import partial_date, retraction_in, year_of
 from pkb.readers.pdf.byline import names_in, names_under
+from pkb.readers.pdf.own_doi import PUBLISHERS_NOTE, printed_doi, stated_doi
 from pkb.readers.pdf.page import Line, Page
 
 DOI_KEYS = ("doi", "DOI", "WPS-ARTICLEDOI", "Subject")  # where publishers put it in the file
@@ -29,10 +31,8 @@ _BANNER = re.compile(
     r"|article|review|letter|research|report)$",
     re.IGNORECASE,
 )
-_OWN_DOI = re.compile(r"(?i)cite this|citation:|to cite|©|copyright|published|received|accepted")
-_OTHERS_DOI = re.compile(
-    r"(?i)\b(?:see|cf|data(?:set)?s?|code|software|supplement\w*|errat\w+|correction|comment\w*"
-    r"|reply|related|read|cit(?:ed|es)|according|described|reported)\b"
+_RETRACTED = re.compile(  # among a stamp's letters
+    r"(?:(?:this)?(?:article|paper)(?:hasbeen|is|was)?)?retracted(?:retracted|article|paper|on|\d)*"
 )
 _YEARS = [  # the surest sign first
     re.compile(pattern, re.IGNORECASE)
@@ -51,30 +51,35 @@ _YEARS = [  # the surest sign first
 _NOTE_CHARS = 300  # a longer paragraph is the paper's own text, which cites others
 
 
-def description_of(page: Page, content: Content, metadata: Mapping[str, str]) -> Description | None:
+def description_of(
+    pages: Sequence[Page], content: Content, metadata: Mapping[str, str]
+) -> Description | None:
     """None unless the document is a paper. A report that merely cites a DOI is not one."""
+    page = pages[0]
+    is_retracted = any(map(_is_stamped_retracted, pages[:2]))  # the first may be a cover sheet
     texts = [*page.asides, *(line.text for line in page.lines)]
     stamp = next(filter(None, map(_STAMP.fullmatch, texts)), None)
     head = list(takewhile(lambda line: not _BODY_BEGINS.match(line.text), page.lines))[:60]
     notes = _notes(texts, content)
-    stated = " ".join(metadata[key] for key in DOI_KEYS)
-    doi = doi_in(stated) or _own_doi(notes)
+    stated = stated_doi(metadata[key] for key in DOI_KEYS)
+    doi = stated or printed_doi(notes)
     roles = {block.locator.role for block in content.blocks}
     has_abstract = any(b.locator.role == "abstract" and b.locator.page <= 2 for b in content.blocks)
     title, under = _title(head, content.title)
     authors = _authors(names_under(under), metadata["Author"], letters(" ".join(texts)))
     is_paper = has_abstract or ("references" in roles and len(head) < len(page.lines))
-    signs = [doi, authors, is_paper, has_abstract and "references" in roles, doi_in(stated)]
-    if not stamp and sum(map(bool, signs)) < 2:
+    signs = [doi, authors, is_paper, has_abstract and "references" in roles, stated]
+    if not (stamp or is_retracted) and sum(map(bool, signs)) < 2:
         return None
     arxiv_id = arxiv_id_in(stamp[0]) if stamp else ""
     published = _submitted(arxiv_id, stamp) if stamp and arxiv_id else _year(notes)
+    is_retracted = is_retracted or any(map(retraction_in, [title, *texts[:5], *page.asides]))
     reference = Reference(
         authors=authors,
         year=year_of(published),
         doi=doi,
         arxiv_id=arxiv_id,
-        retraction=next(filter(None, map(retraction_in, [title, *texts[:5], *page.asides])), ""),
+        retraction=UNDATED_RETRACTION if is_retracted else "",
         type="preprint" if arxiv_id else "",
     )
     return Description(title, reference, published)
@@ -122,21 +127,20 @@ def _notes(texts: list[str], content: Content) -> list[str]:
     return [
         text
         for text in texts
-        if _OWN_DOI.match(text) or re.match("(?i)doi:? ", text) or letters(text)[:60] not in body
+        if PUBLISHERS_NOTE.match(text)
+        or re.match("(?i)doi:? ", text)
+        or letters(text)[:60] not in body
     ]
 
 
-def _own_doi(notes: list[str]) -> str:
-    """The DOI that stands by itself or among the publisher's notes, if only one does."""
-    found: dict[str, bool] = {}
-    for text in notes:
-        if doi := doi_in(text):
-            before = text.lower().partition(doi[:7])[0]
-            is_sure = bool(_OWN_DOI.search(before)) or len(before) < 25
-            if not _OTHERS_DOI.search(before):
-                found[doi] = found.get(doi, False) or is_sure
-    best = [doi for doi in found if found[doi]] or list(found)
-    return best[0] if len(best) == 1 else ""
+def _is_stamped_retracted(page: Page) -> bool:
+    """Whether the word is printed across the page, at an angle or in large capitals."""
+    large = 1.5 * median(line.size for line in page.lines) if page.lines else 0
+    level = [line.text for line in page.lines if line.size > large]
+    capitals = filter(str.isupper, [*level, *page.asides])
+    return any(letters(text).startswith("retracted") for text in page.watermarks) or any(
+        _RETRACTED.fullmatch(letters(text)) for text in [*page.watermarks, *capitals]
+    )
 
 
 def _submitted(arxiv_id: str, stamp: re.Match[str]) -> str:

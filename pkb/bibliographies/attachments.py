@@ -12,6 +12,9 @@ from pkb.content import one_line
 
 # A stranger's bibliography must not be able to pull in the user's notes or keys.
 PAPERS = (".pdf", ".epub")
+_SUPPLEMENT = re.compile(
+    r"supp(?:l\w*|orting|s|mat|info)?|appendi\w+|s?app|annex|si|(?:mo)?esm|mmc"
+)
 
 
 def files_named(written: Iterable[str], folder: Path) -> tuple[str, ...]:
@@ -26,6 +29,24 @@ def files_named(written: Iterable[str], folder: Path) -> tuple[str, ...]:
             path = located(name, folder)
             found += [path] if path.lower().endswith(PAPERS) else []  # it may be a link
     return tuple(dict.fromkeys(found))
+
+
+def main_first(files: Iterable[str], title: str) -> tuple[str, ...]:
+    """An entry's files, beginning with the one that is most likely the work itself."""
+
+    def doubts(file: str) -> tuple[bool, ...]:
+        path = Path(file)
+        is_missing = not os.path.isfile(file)  # noqa: PTH113
+        return is_supplement(path.stem, title), is_missing, path.suffix.lower() not in PAPERS
+
+    return tuple(sorted(files, key=doubts))
+
+
+def is_supplement(name: str, title: str) -> bool:
+    """Whether a file's name or label says so, in a word that is not from the work's title."""
+    words = re.findall(r"[^\W\d_]+", name.lower())
+    in_title = set(re.findall(r"[^\W\d_]+", title.lower()))
+    return any(_SUPPLEMENT.fullmatch(word) and word not in in_title for word in words)
 
 
 def located(name: str, folder: Path) -> str:

@@ -16,7 +16,8 @@ from bibtexparser.middlewares.names import (
 )
 from bibtexparser.model import Field
 
-from pkb.bibliographies.attachments import files_named
+from pkb.bibliographies.attachments import files_named, is_supplement
+from pkb.bibliographies.bibtex_entry import Abbreviation, entry_of
 from pkb.bibliographies.items import Bibliography, Item, id_for
 from pkb.bibliographies.latex import text_of
 from pkb.cancelling import checkpoint
@@ -25,7 +26,7 @@ from pkb.papers.description import Description
 from pkb.papers.identifiers import arxiv_id_in, identifier
 from pkb.papers.names import Name
 from pkb.papers.reference import Reference, Type
-from pkb.papers.text import partial_date, retraction_in, year_of
+from pkb.papers.text import line_in, paragraphs_in, partial_date, retraction_in, year_of
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # we report what it skips
 
@@ -67,19 +68,20 @@ def read(text: str, folder: Path) -> Bibliography:
     by_key = {key.lower(): fields for _, key, fields, _ in entries}
     for number, (kind, key, fields, fault) in enumerate(entries, 1):
         if parent := by_key.get(fields.get("crossref", "?").lower()):
-            shared = {
-                name: parent[name] for name in parent.keys() - {"doi", "file", "title", "url"}
-            }
+            own = ("abstract", "doi", "file", "subtitle", "title", "url")
+            shared = {name: value for name, value in parent.items() if name not in own}
             fields = {"booktitle": parent.get("title", "")} | shared | fields
         description = _description(kind, key, fields)
         tags = re.split(
             r"[,;]", text_of(f"{fields.get('keywords', '')},{fields.get('groups', '')}")
         )
+        abstract = re.split(r"\n\s*\n", fields.get("abstract", ""))
+        files = sorted(_files(fields), key=lambda file: is_supplement(file[0], description.title))
         item = Item(
             id_for(description) or f"entry {number}",
             description,
-            tuple(filter(None, map(text_of, re.split(r"\n\s*\n", fields.get("abstract", ""))))),
-            files_named(_files(fields), folder),
+            tuple(paragraphs_in("\n\n".join(map(text_of, abstract)))),
+            files_named((path for _, path in files), folder),
             tuple(filter(None, map(str.strip, tags))),
         )
         found.add(item, fault)
@@ -88,12 +90,26 @@ def read(text: str, folder: Path) -> Bibliography:
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
     """Each entry with its line number. Parsed apart, a broken one cannot swallow the next."""
-    text = re.sub(r"(?m)^[ \t]*%.*", "", text)
     starts = [0, *(start.start() for start in _START.finditer(text)), len(text)]
     line = 1
     for start, end in pairwise(starts):
-        yield line, text[start:end]
+        yield line, _without_comments(text[start:end])
         line += text.count("\n", start, end)
+
+
+def _without_comments(source: str) -> str:
+    """Inside a value, a line that begins with "%" goes on from the figure before it."""
+    kept = ""
+    for line in source.split("\n") if "%" in source else [source]:
+        if not line.lstrip().startswith("%") or _is_in_value(kept):
+            kept += f"{line}\n"
+    return kept
+
+
+def _is_in_value(start: str) -> bool:
+    """Whether the start of an entry breaks off inside the braces or quotes of a field."""
+    depths = [depth for _, depth in _pieces(start.partition(",")[2])]
+    return bool(depths) and min(depths) >= 0 and depths[-1] > 0
 
 
 def _runs_on(field: Field) -> bool:
@@ -130,6 +146,8 @@ def _salvaged(source: str) -> Iterator[tuple[str, str]]:
 
 def _value(written: str, strings: Mapping[str, str]) -> str:
     """Without its enclosure, and with the abbreviations that "#" joins spelled out."""
+    if re.fullmatch(r"[a-zA-Z][\w.-]*", written) and written.lower() not in strings:
+        return Abbreviation(written)
     parts, start = [], 0
     for piece, depth in _pieces(written) if "#" in written else ():
         if piece[0] == "#" and not depth:
@@ -145,7 +163,7 @@ def _value(written: str, strings: Mapping[str, str]) -> str:
 
 def _description(kind: str, key: str, fields: Fields) -> Description:
     def first(*names: str) -> str:
-        return next(filter(None, (text_of(fields.get(name, "")) for name in names)), "")
+        return next(filter(None, (line_in(text_of(fields.get(name, ""))) for name in names)), "")
 
     def verbatim(name: str) -> str:
         return re.sub(r"\\(?=[_%&#~$])|\\url|[{}]", "", fields.get(name, "")).strip()
@@ -173,6 +191,7 @@ def _description(kind: str, key: str, fields: Fields) -> Description:
         pages=first("pages"),
         publisher=first("publisher", "school", "institution", "organization"),
         url=verbatim("url") or verbatim("howpublished"),
+        entry=entry_of(kind, fields),
     )
     return Description(title, reference, published)
 
@@ -187,12 +206,13 @@ def _names(written: str) -> tuple[Name, ...]:
     return tuple(names)
 
 
-def _files(fields: Fields) -> Iterator[str]:
-    """Zotero, JabRef and Mendeley write "name:path:type", with ";" between files."""
+def _files(fields: Fields) -> Iterator[tuple[str, str]]:
+    """Each file's label and path. Zotero, JabRef and Mendeley write "label:path:type;…"."""
     for name, value in fields.items():
         if name.startswith("bdsk-file"):  # BibDesk's
             with suppress(ValueError, LookupError, TypeError):
-                yield str(plistlib.loads(b64decode(value), fmt=plistlib.FMT_BINARY)["relativePath"])
+                link = plistlib.loads(b64decode(value), fmt=plistlib.FMT_BINARY)
+                yield "", str(link["relativePath"])
         elif name in ("file", "pdf", "local-url"):
             value = re.sub(r"\s*\n\s*", " ", value).replace(r"$\backslash$", "\\")
             value = re.sub(r"\{\\[^a-zA-Z]\{?\w?\}?\}", lambda accent: text_of(accent[0]), value)
@@ -201,4 +221,4 @@ def _files(fields: Fields) -> Iterator[str]:
                     r"(?<!\\):(?![\\/])|(?<![\\])(?<!\b[A-Za-z])(?<!file):(?!//)", each
                 )
                 path = ":".join(parts[1:-1]) if len(parts) > 2 else each.strip(":")
-                yield re.sub(r"\\([\\:;_&%#$])", r"\1", path)
+                yield parts[0] if len(parts) > 2 else "", re.sub(r"\\([\\:;_&%#$])", r"\1", path)

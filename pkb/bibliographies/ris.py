@@ -11,7 +11,7 @@ from pkb.bibliographies.items import Bibliography, Item, id_for
 from pkb.content import printable
 from pkb.papers.description import Description
 from pkb.papers.identifiers import arxiv_id_in, doi_in, identifier
-from pkb.papers.names import Name, parse_name
+from pkb.papers.names import Name, parse_names
 from pkb.papers.reference import Reference, Type
 from pkb.papers.text import line_in, paragraphs_in, partial_date, retraction_in, year_of
 
@@ -85,7 +85,8 @@ def _description(kind: str, record: Record) -> Description:
     def names(*tags: str) -> tuple[Name, ...]:
         written = next(filter(None, map(record.get, tags)), [])
         # A comma at the end marks an organisation.
-        return tuple(Name(n.rstrip(", ")) if n.endswith(",") else parse_name(n) for n in written)
+        pairs = zip(written, parse_names(written), strict=True)
+        return tuple(Name(n.rstrip(", ")) if n.endswith(",") else name for n, name in pairs)
 
     title, venue = line_in(first("TI", "T1")), line_in(first("JF", "T2", "JO", "BT", "JA"))
     dates = [partial_date(first(*tags)) for tags in (("PY", "Y1"), ("DA",))]

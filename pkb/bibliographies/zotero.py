@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pkb.bibliographies import zotero_files
+from pkb.bibliographies.attachments import is_supplement
 from pkb.bibliographies.items import Bibliography, Item, Note
 from pkb.bibliographies.zotero_files import Copy
 from pkb.content import Block, Content, Locator, Reader
@@ -73,9 +74,10 @@ class _Library:
 
     def read(self) -> Bibliography:
         found, attachments = Bibliography(), dict(self._attachments())
-        files = defaultdict(list)
+        files, labels = defaultdict(list), {}
         for id, (parent, path) in attachments.items():
             files[parent or id].append(path)
+            labels[path] = str(dict(self._fields[id]).get("title", ""))
         items: dict[int, Item] = {}
         for id, (key, kind) in self._items.items():
             if kind == "attachment" and id in files:
@@ -86,6 +88,7 @@ class _Library:
                 # The saved copy of a journal's page holds little more than the abstract.
                 paths = [p for p in files[id] if not p.lower().endswith((".html", ".htm"))]
                 paths = paths or ([] if description.reference.type else files[id])
+                paths.sort(key=lambda path: is_supplement(labels[path], description.title))
                 abstract = paragraphs_in(fields.get("abstractNote", "").replace("\n", "\n\n"))
                 items[id] = Item(
                     key, description, tuple(abstract), tuple(paths), tuple(self._tags[id])

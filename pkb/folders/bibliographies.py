@@ -121,21 +121,20 @@ class Bibliographies:
             raise Unreadable("its folder is missing")
         if not (kept := self._read.get(path)):
             found = bibliographies.read(path) if os.path.exists(path) else Bibliography()
-            by_file = {file: item for item in reversed(found.items.values()) for file in item.files}
-            kept = self._read[path] = current, found, by_file
+            kept = self._read[path] = current, found, found.by_file()
         return kept
 
     def _under(self, items: Sequence[Item], source: str, content: Content) -> Content:
         """The user's own entries outrank a look-up, which outranks the file."""
         own = content
         for item in items:
-            own = item.over(own)
+            own = item.over(source, own)
         found = self._references.lookup(source)
         if found is None or found[1] != subject_of(own.title, own.reference):
             return own
         content = found[0].over(content)
         for item in items:
-            content = item.over(content)
+            content = item.over(source, content)
         return content
 
     def _store(self, path: str, found: Bibliography, changes: Changes) -> None:
@@ -171,6 +170,7 @@ class Bibliographies:
         self, path: str, found: Bibliography, changes: Changes
     ) -> Iterator[tuple[Kind, str, Content]]:
         problems = dict(map(tuple, self._db.rows("SELECT path, problem FROM files")))
+        by_file = found.by_file()
         for item in found.items.values():
             source = _source(path, item.id)
             if absent := [os.path.basename(file) for file in item.files if file not in problems]:
@@ -178,7 +178,10 @@ class Bibliographies:
                 changes.warnings[source] = "; ".join(
                     filter(None, [found.warnings.get(item.id), lost])
                 )
-            is_covered = any(problems.get(file, "") in (None, FORGOTTEN) for file in item.files)
+            is_covered = any(
+                by_file[main] is item and problems.get(main, "") in (None, FORGOTTEN)
+                for main in item.files[:1]
+            )
             if item.description and not is_covered:
                 content = item.description.without_full_text(item.abstract)
                 yield "file", source, self._under([item], source, content)

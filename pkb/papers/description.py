@@ -1,5 +1,6 @@
 """What a bibliography or a service says of a paper, and how that is laid over its text."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -73,6 +74,16 @@ def _abstract_blocks(paragraphs: Iterable[str]) -> Iterator[Block]:
             yield Block(text, "heading", place)
         else:
             yield Block(text, "prose", place)
+
+
+def attachment_title(name: str, title: str) -> str:
+    """The title of a file that comes with a paper. The mark is first, where no list cuts it off."""
+    return f"[Attachment: {name.replace(']', ')')}] {papers_title(title)}"
+
+
+def papers_title(title: str) -> str:
+    """The way back from `attachment_title`."""
+    return re.sub(r"^\[Attachment: [^\]]*\] ", "", title)
 
 
 def subject_of(title: str, reference: Reference | None) -> str:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, get_args
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, NamedTuple, get_args
 
 from pkb.content import one_line
 from pkb.papers.identifiers import arxiv_id_in, doi_address, doi_in, is_arxivs
@@ -14,6 +14,13 @@ Extent = Literal["full", "abstract", "title"]
 
 RETRACTED = "RETRACTED"
 UNDATED_RETRACTION = "yes"
+
+
+class Entry(NamedTuple):
+    """A BibTeX entry of the user's. Each value is LaTeX, in its braces."""
+
+    type: str
+    fields: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Reference:
     cited_by: int | None = None
     preprint: bool = False  # of the copy that is stored, even if a journal has since published it
     extent: Extent = "full"  # how much of it is stored
+    attachment: bool = False  # what is stored is a supplement, or some file but the main one
+    entry: Entry | None = field(default=None, compare=False)  # never in `as_dict`
 
     def __post_init__(self) -> None:
         tidy: dict[str, object] = {
@@ -53,6 +62,7 @@ class Reference:
             "pages": "-".join(filter(None, [first, *last])),
             "url": url if re.fullmatch(r"https?://\S+", url := one_line(self.url)) else "",
             "preprint": bool(self.preprint) or self.type == "preprint",
+            "attachment": bool(self.attachment),
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
@@ -70,6 +80,7 @@ class Reference:
     def as_dict(self) -> dict[str, Any]:
         """The fields that are set, as JSON has them."""
         values = self._stated()
+        values.pop("entry", None)
         for role in values.keys() & {"authors", "editors"}:
             values[role] = [{k: v for k, v in name._asdict().items() if v} for name in values[role]]
         return values
@@ -115,8 +126,8 @@ class Reference:
         return f"https://arxiv.org/abs/{self.arxiv_id}" if self.arxiv_id else self.url
 
     def _stated(self) -> dict[str, Any]:
-        values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in values if value != field.default}
+        values = ((each, getattr(self, each.name)) for each in fields(self))
+        return {each.name: value for each, value in values if value != each.default}
 
 
 def _is_valid(name: str, value: Any) -> bool:
@@ -125,7 +136,9 @@ def _is_valid(name: str, value: Any) -> bool:
             return all(isinstance(part, str) for each in value for part in each)
         case "year" | "cited_by":
             return value is None or type(value) is int
-        case "preprint":
+        case "entry":
+            return False
+        case "preprint" | "attachment":
             return value in (True, False)
         case "type" | "extent":
             return value in get_args(Type if name == "type" else Extent)

@@ -44,6 +44,12 @@ ALTER TABLE document_references ADD COLUMN cited_by INTEGER;
 ALTER TABLE document_references ADD COLUMN preprint INTEGER NOT NULL DEFAULT 0;
 -- How much of the paper is stored: full, abstract or title.
 ALTER TABLE document_references ADD COLUMN extent TEXT NOT NULL DEFAULT 'full';
+ALTER TABLE document_references ADD COLUMN attachment INTEGER NOT NULL DEFAULT 0;
+-- JSON: the type and the fields of the user's BibTeX entry, if it has one.
+ALTER TABLE document_references ADD COLUMN entry TEXT;
+-- A retraction that a service told of. `retraction` is only what the document or its entry says.
+ALTER TABLE document_references ADD COLUMN notice TEXT NOT NULL DEFAULT '';
+CREATE INDEX references_by_key ON document_references (citation_key);
 
 -- JSON object: the paper's `Reference` when it was quoted, or NULL if the source is no paper.
 ALTER TABLE citations ADD COLUMN reference TEXT;

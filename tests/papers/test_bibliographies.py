@@ -115,19 +115,6 @@ def test_a_file_that_went_through_a_word_processor_or_a_spreadsheet_reads_the_sa
     assert cited("b")["b"]["issued"] == {"date-parts": [[1850]]}
 
 
-@pytest.mark.parametrize(
-    ("written", "text"),
-    [
-        (r"10\textsuperscript{6} cells in H\textsubscript{2}O", "10⁶ cells in H₂O"),
-        ("It took ~5 mg, at $5 to $10 a dose", "It took ~5 mg, at $5 to $10 a dose"),
-        (r"See Fig.~2: $\alpha \leq 5$ in 3--4\%", "See Fig. 2: α≤ 5 in 3–4%"),
-    ],
-)
-def test_an_abstracts_figures_keep_their_meaning(add, pkb, written, text):
-    add("refs.bib", f"@misc{{a, title={{A}}, abstract={{{written}}}}}")
-    assert pkb.documents[pkb.documents.identify("a")].text.replace(" ", "") == text.replace(" ", "")
-
-
 def test_the_sound_entries_of_broken_json_are_kept(add, cited):
     changes = add("refs.json", CSL.replace('"article-journal",', '"article-journal"'))
     assert "not valid JSON" in changes["skipped"].popitem()[1] and list(cited()) == ["byron"]

@@ -87,6 +87,16 @@ def titles(quoth, *scope):
     return sorted(entry["title"] for entry in quoth("list", *scope, "--json").json)
 
 
+def test_a_supplement_is_told_from_the_paper_though_it_was_attached_first(zotero, quoth):
+    zotero.attach(zotero.paper, "Limes are the main matter.")
+    zotero.put("itemData", zotero.pdf, 900, 900)
+    zotero.put("fieldsCombined", 900, "title")
+    zotero.put("itemDataValues", 900, "Supplementary Material")
+    quoth("add", zotero.folder)
+    assert "main matter" in quoth("show", "lindCitrus").out
+    assert "[Attachment: a.pdf] Citrus against scurvy" in titles(quoth)
+
+
 def test_items_notes_and_highlights_are_read_and_nothing_is_written(zotero, quoth, cited):
     def state():
         return {path: path.stat().st_mtime_ns for path in zotero.folder.rglob("*")}

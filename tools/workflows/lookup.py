@@ -29,6 +29,7 @@ async def look_up_own(
     pkb, services = job.pkb, (await literature_for(job)).services
     ids = {id for path in paths for id in pkb.documents.files_named(path).values()}
     papers = [d for id in pkb.references.papers() if id in ids and (d := pkb.documents.get(id))]
+    papers = [paper for paper in papers if not (paper.reference and paper.reference.attachment)]
     records: dict[str, Paper | ServiceFailed] = {}
     for done, document in enumerate(papers, 1):
         if done % BATCH == 1:
@@ -85,7 +86,6 @@ def _keep(pkb: PKB, document: Document, found: "Paper | None") -> str:
         pkb.references.put_lookup(
             document.id, described, earlier[1] if earlier and is_same else subjects[0]
         )
-        pkb.references.note_retraction(found.reference)
         if earlier is None or earlier[0] != described or not is_same:
             pkb.folders.bibliographies.read_again(document.source)
     return "RETRACTED" if found.reference.retraction else ""

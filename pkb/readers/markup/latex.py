@@ -5,9 +5,9 @@ after such ordinary things as a "%" in an address.
 """
 
 import re
-from html import escape
+from html import escape, unescape
 
-from pkb.content import Content, printable
+from pkb.content import Content, one_line, printable
 from pkb.readers import tree
 from pkb.readers.dates import iso_date
 from pkb.readers.markup import latex_commands as commands
@@ -52,6 +52,15 @@ def read(source: str) -> Content:
     )
     authors = ", ".join(name.strip() for name in author.split("\\and"))
     return Content(title, blocks, authors, iso_date(date), links=tree.links(root))
+
+
+def line_of(fragment: str) -> str:
+    """The text of a few words or a paragraph."""
+    writer = _Writer(printable(fragment))
+    markup = writer.document()
+    if "<" not in markup and not _SET_ASIDE.search(markup):
+        return one_line(unescape(markup))
+    return one_line(" ".join(block.text for block in tree.blocks(writer.parse(markup))))
 
 
 class _Writer:
@@ -141,6 +150,9 @@ class _Writer:
         if name in commands.ACCENTS and (letter := _LETTER.match(self._source, self._at)):
             self._at = letter.end()
             return escape(commands.accented(name, letter[1] or letter[2]))
+        if name in commands.ACCENTS and self._at in self._closing:  # over another, or over nothing
+            under = unescape(self._argument()).strip()
+            return escape(commands.accented(name, under) if under.isalpha() else name + under)
         if (symbol := commands.symbol(name)) is not None:
             # TeX drops the space that ends a command's name, as in "Stra\ss e".
             self._at += (

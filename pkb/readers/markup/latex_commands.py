@@ -19,23 +19,22 @@ COMMANDS = {
     **_each("subparagraph frametitle", "[{", "<h6>{1}</h6>"),
     **_each("centerline emph hl mbox text uline underline", "{", "{0}"),
     **_each("textit textmd textnormal textrm textsc textsf textsl textup", "{", "{0}"),
+    **_each("hbox mkbibbold mkbibemph mkbibitalic NoCaseChange", "{", "{0}"),
     **_each("cancel sout st xout", "{", "<s>{0}</s>"),
     **_each("autocite cite citealp citep citet parencite textcite", "[[{", "[{2}{0}{1}]"),
     **_each("autoref Cref cref eqref pageref ref", "{", "[{0}]"),
     **_each("colorbox hyperlink hypertarget textcolor", "[{{", "{2}"),
     **_each("multicolumn multirow resizebox", "{{{", "{2}"),
     **_each("SI qty", "[{{", "{1} {2}"),
-    **_each("num si unit", "[{", "{1}"),
+    **_each("num si", "[{", "{1}"),
+    "unit": ("[{", "{0} {1}"),
     "bibitem": ("[{", "<p>[{1}] "),
     "caption": ("[{", "<figcaption>{1}</figcaption>"),
-    "enquote": ("{", "“{0}”"),
+    **_each("enquote mkbibquote", "{", "“{0}”"),
     "ensuremath": ("{", "${0}$"),
     "href": ("{{", '<a href="{0}">{1}</a>'),
     "item": ("[", "<li>{0} "),
     "par": ("", "<p>"),
-    "textbar": ("", "|"),
-    "textgreater": ("", "&gt;"),
-    "textless": ("", "&lt;"),
     "texorpdfstring": ("{{", "{0}"),
     "textbf": ("{", "<b>{0}</b>"),
     "textsubscript": ("{", "<sub>{0}</sub>"),
@@ -45,10 +44,12 @@ COMMANDS = {
     **_each("newblock newline quad qquad hfill xspace", "", " "),
     # These only set type, or read other files.
     **_each("bf bfseries em it itshape rm sc tt centering noindent raggedright protect", ""),
+    **_each("relax scshape sf sl slshape upshape", ""),
     **_each("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge", ""),
     **_each("appendix bigskip leavevmode clearpage medskip newpage smallskip tightlist vfill", ""),
     **_each("maketitle printbibliography tableofcontents", ""),
     **_each("bibliography bibliographystyle color hspace vspace index label nocite", "{"),
+    **_each("noopsort vphantom", "{"),
     **_each("include includegraphics input pagestyle thispagestyle usepackage", "[{"),
     **_each("setcounter setlength", "{{"),
     "addcontentsline": ("{{{", ""),
@@ -69,6 +70,28 @@ FORMULAS = tags("align alignat displaymath eqnarray equation gather multline")
 ACCENTS = tags("` ' ^ \" ~ = . b c d H k r u v")
 LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " "}
 _SPACES = {**dict.fromkeys(" \n,;:", " "), **dict.fromkeys("-/@!", "")}
+_SIGNS = {  # that pylatexenc lacks, or gives otherwise
+    **{name: name for name in ("BibTeX", "LaTeX", "TeX")},
+    "degree": "°",
+    "euro": "€",
+    "pounds": "£",
+    "S": "§",
+    "slash": "/",
+    "textasciicircum": "^",
+    "textasciitilde": "~",
+    "textbackslash": "\\",
+    "textbar": "|",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textequals": "=",
+    "textgreater": ">",
+    "textless": "<",
+    "textminus": "−",
+    "textpercent": "%",
+    "textperiodcentered": "·",
+    "textquotedbl": '"',
+    "textunderscore": "_",
+}
 _SYMBOLS = latex2text.get_default_latex_context_db()
 
 
@@ -81,7 +104,9 @@ def symbol(name: str) -> str | None:
     """The character that a command such as \\ss or \\% stands for."""
     if not name.isalpha():
         return _SPACES.get(name, name)
-    if name in ("LaTeX", "TeX"):
-        return name
-    shown = getattr(_SYMBOLS.get_macro_spec(name), "simplify_repl", None)
-    return shown if isinstance(shown, str) and 0 < len(shown) <= 3 and "%" not in shown else None
+    if name in _SIGNS:
+        return _SIGNS[name]
+    spec = _SYMBOLS.get_macro_spec(name) or _SYMBOLS.get_macro_spec(name.removeprefix("text"))
+    shown = getattr(spec, "simplify_repl", None)
+    is_sign = isinstance(shown, str) and 0 < len(shown) <= 3 and "%" not in shown
+    return shown if is_sign else None

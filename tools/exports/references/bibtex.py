@@ -10,6 +10,7 @@ from bibtexparser.model import Entry, Field
 from bibtexparser.writer import BibtexFormat
 
 from pkb.papers.names import OTHERS, Name
+from pkb.papers.reference import RETRACTED
 from tools.exports.references.works import Work
 
 # Each type's name, and the names of its fields for the venue and for the publisher.
@@ -22,6 +23,17 @@ _TYPES = {
     "report": ("techreport", "series", "institution"),
 }
 _OTHER = ("misc", "howpublished", "publisher")
+# In each group, any one field stands for the others.
+_ESSENTIALS = (
+    "author editor",
+    "title",
+    "journal journaltitle booktitle howpublished",
+    "year date pubstate",
+    "volume",
+    "number issue",
+    "pages eid articleno",
+    "doi",
+)
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_"}
     | {
@@ -45,6 +57,25 @@ def write(works: Sequence[Work]) -> str:
 
 
 def _entry(work: Work) -> Entry:
+    kind, fields = _composed(work)
+    if own := work.reference.entry:
+        kind, fields = own.type, _completed(dict(own.fields), fields)
+    return Entry(kind, work.key, [Field(name, value) for name, value in fields.items()])
+
+
+def _completed(own: dict[str, str], known: dict[str, str]) -> dict[str, str]:
+    """The user's fields, with the essentials that they lack and any retraction."""
+    for names in map(str.split, _ESSENTIALS):
+        if own.keys().isdisjoint(names):
+            own |= {name: known[name] for name in names if name in known}
+    note = own.get("note", "")
+    if "note" in known and RETRACTED not in note:
+        own["note"] = f"{{{RETRACTED}. {note[1:]}" if note.startswith("{") else known["note"]
+    return own
+
+
+def _composed(work: Work) -> tuple[str, dict[str, str]]:
+    """The type and the fields of an entry, from what is known of the work."""
     paper = work.reference
     is_incomplete = paper.type in ("article", "conference", "chapter") and not paper.venue
     kind, venue, publisher = _OTHER if is_incomplete else _TYPES.get(paper.type, _OTHER)
@@ -66,7 +97,7 @@ def _entry(work: Work) -> Entry:
         "urldate": work.accessed,
         "note": work.note,
     }
-    return Entry(kind, work.key, [Field(k, f"{{{value}}}") for k, value in fields.items() if value])
+    return kind, {name: f"{{{value}}}" for name, value in fields.items() if value}
 
 
 def _name(name: Name) -> str:

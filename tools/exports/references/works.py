@@ -9,7 +9,7 @@ from itertools import count
 from pkb.clock import day
 from pkb.content import one_line
 from pkb.document import Document
-from pkb.papers.description import letters
+from pkb.papers.description import letters, papers_title
 from pkb.papers.names import parse_name
 from pkb.papers.reference import Reference
 from pkb.papers.text import partial_date, year_of
@@ -37,12 +37,33 @@ class Work:
 
     def is_same_as(self, other: "Work") -> bool:
         mine, theirs = self.reference, other.reference
+        if _differ(mine.citation_key, theirs.citation_key):
+            return False
+        has_same_title = letters(self.title) == letters(other.title)
+        is_another_part = _differ(mine.volume, theirs.volume) or not has_same_title
+        if is_another_part and self._is_beside(other):
+            return False
         if mine.arxiv_id and mine.arxiv_id == theirs.arxiv_id:
             return True
         if mine.identifier and theirs.identifier:
             return mine.identifier == theirs.identifier
         is_alike = (mine.short_name, mine.url) == (theirs.short_name, theirs.url)
-        return is_alike and letters(self.title) == letters(other.title)
+        return is_alike and not is_another_part
+
+    def _is_beside(self, other: "Work") -> bool:
+        """Whether they may be parts of one book, which all have its DOI."""
+        mine, theirs = self.reference, other.reference
+        is_book = {mine.type, theirs.type} <= {"book", "chapter"}
+        return is_book and (
+            mine.type != theirs.type
+            or _differ(mine.volume, theirs.volume)
+            or _differ(mine.pages, theirs.pages)
+            or _differ(mine.short_name, theirs.short_name)
+        )
+
+
+def _differ(one: str, other: str) -> bool:
+    return bool(one and other and one != other)
 
 
 def works_of(sources: Iterable[Citation | Document]) -> list[Work]:
@@ -52,8 +73,8 @@ def works_of(sources: Iterable[Citation | Document]) -> list[Work]:
         names = {work.reference.identifier, work.reference.arxiv_id, letters(work.title)} - {""}
         alike = (place for name in names for place in places.get(name, ()))
         place = next((n for n in alike if works[n].is_same_as(work)), len(works))
-        if place < len(works):  # the user's own entry outranks a service's record
-            first, second = sorted([works[place], work], key=lambda w: not w.reference.citation_key)
+        if place < len(works):
+            first, second = sorted([works[place], work], key=_rank)
             work = replace(first, reference=first.reference.filled_from(second.reference))
         works[place : place + 1] = [work]
         for name in names:
@@ -61,18 +82,24 @@ def works_of(sources: Iterable[Citation | Document]) -> list[Work]:
     return _with_keys(works)
 
 
+def _rank(work: Work) -> tuple[bool, bool]:
+    """The user's own entry outranks a service's record, and a paper its attachment."""
+    return not work.reference.citation_key, work.reference.attachment
+
+
 def _work(source: Citation | Document) -> Work:
     url = source.source if source.kind == "page" else ""
     reference = source.reference or Reference()
+    title = papers_title(source.title) if reference.attachment else source.title
     if source.reference and (reference.authors or reference.type):
-        return Work(source.title, reference if reference.address else replace(reference, url=url))
+        return Work(title, reference if reference.address else replace(reference, url=url))
     names = source.author.split(";" if ";" in source.author else ", ")
     names = names if all(" " in name.strip() for name in names) else [source.author]
     stated = Reference(
         authors=tuple(map(parse_name, names)), year=year_of(partial_date(source.published)), url=url
     )
     read = source.date if isinstance(source, Citation) else day(source.checked)
-    return Work(one_line(source.title), reference.filled_from(stated), read if url else "")
+    return Work(one_line(title), reference.filled_from(stated), read if url else "")
 
 
 def _with_keys(works: list[Work]) -> list[Work]:

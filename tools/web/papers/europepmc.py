@@ -63,7 +63,7 @@ def _paper(result: dict[str, Any]) -> Paper:
     published = partial_date(text_at(result, "firstPublicationDate"))
     authors = tuple(map(_name, at(result, "authorList", "author") or ()))
     reference = Reference(
-        authors=authors or tuple(map(parse_name, text_at(result, "authorString").split(","))),
+        authors=authors or tuple(map(_indexed_name, text_at(result, "authorString").split(","))),
         year=count_at(result, "pubYear") or year_of(published),
         venue=line_in(text_at(journal, "journal", "title"))
         or text_at(result, "journalTitle")
@@ -94,4 +94,8 @@ def _name(author: dict[str, Any]) -> Name:
     if family := text_at(author, "lastName"):
         return Name(family, text_at(author, "firstName") or text_at(author, "initials"))
     group = text_at(author, "collectiveName")
-    return Name(group) if group else parse_name(text_at(author, "fullName"))
+    return Name(group) if group else _indexed_name(text_at(author, "fullName"))
+
+
+def _indexed_name(written: str) -> Name:
+    return parse_name(written, initials_last=True)

@@ -94,6 +94,11 @@ class References:
         )
         return id
 
+    def key_of(self, source: str) -> str | None:
+        """The key that the paper from this source was stored with, if it is stored."""
+        key: str | None = self._db.value(f"SELECT citation_key {_STORED} AND source = ?", source)
+        return key
+
     def papers(self) -> list[int]:
         """Every document that is a paper."""
         return self._db.column(f"SELECT id {_STORED} AND kind != 'note' ORDER BY id")

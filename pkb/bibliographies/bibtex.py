@@ -63,7 +63,9 @@ def read(text: str, folder: Path) -> Bibliography:
         start = None if sound else _START.match(source)
         if start and start[1].lower() not in ("comment", "preamble", "string"):
             fault = f"the entry on line {line} is broken (a comma or a brace may be missing)"
-            fields = {name: _value(value, strings) for name, value in _salvaged(source)}
+            fields = {}
+            for name, value in _salvaged(source):
+                fields.setdefault(name, _value(value, strings))
             entries.append((start[1].lower(), start[2] or "", fields, fault))
     by_key = {key.lower(): fields for _, key, fields, _ in entries}
     for number, (kind, key, fields, fault) in enumerate(entries, 1):
@@ -132,7 +134,7 @@ def _pieces(value: str) -> Iterator[tuple[re.Match[str], int]]:
 def _salvaged(source: str) -> Iterator[tuple[str, str]]:
     """The fields of an entry that does not parse: each runs up to where the next begins."""
     pieces = _FIELD.split(source)
-    for name, value in reversed(list(zip(pieces[1::2], pieces[2::2], strict=True))):
+    for name, value in zip(pieces[1::2], pieces[2::2], strict=True):
         depth = 0
         for piece, depth in _pieces(value):
             if depth < 0 or (not depth and piece[0] in '}"'):

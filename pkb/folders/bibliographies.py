@@ -178,9 +178,11 @@ class Bibliographies:
                 changes.warnings[source] = "; ".join(
                     filter(None, [found.warnings.get(item.id), lost])
                 )
-            is_covered = any(
-                by_file[main] is item and problems.get(main, "") in (None, FORGOTTEN)
-                for main in item.files[:1]
+            main = next(iter(item.files), "")
+            is_covered = problems.get(main, "") == FORGOTTEN or (
+                problems.get(main, "") is None
+                and by_file[main] is item
+                and self._has_key(main, item)
             )
             if item.description and not is_covered:
                 content = item.description.without_full_text(item.abstract)
@@ -188,6 +190,11 @@ class Bibliographies:
         for note in found.notes:
             if problems.get(note.file) != FORGOTTEN:
                 yield "note", note_source("note", f"zotero-{note.id}"), note.content
+
+    def _has_key(self, file: str, item: Item) -> bool:
+        """Whether the file goes by the item's key, and not by that of another bibliography."""
+        key = item.description.reference.citation_key if item.description else ""
+        return not key or self._references.key_of(file) in (key, None)
 
     def _members(self, path: str, *, is_file: bool) -> dict[str, str]:
         sql = (

@@ -73,6 +73,14 @@ def test_entries_with_different_keys_are_never_merged(add, vault, cited):
     assert [item["title"] for item in cited("one", "two").values()] == ["Sampling", "Bias"]
 
 
+def test_two_bibliographies_may_give_one_file_two_keys(add, vault, quoth, cited):
+    vault("a.pdf", pdf(lines("Limes cured scurvy.")))
+    for key in ("old", "new"):
+        add(f"@article{{{key}, title={{Limes}}, file={{a.pdf}}}}", f"{key}.bib")
+    assert cited().keys() == {"old", "new"}
+    assert quoth("sync").out == "2 unchanged.\n"
+
+
 def test_chapters_with_no_keys_are_not_merged_by_their_books_doi(add, cited):
     record = "TY  - CHAP\nTI  - {}\nSP  - {}\nDO  - 10.1234/book\nER  -\n"
     add(record.format("Sampling", 1) + record.format("Bias", 21), "refs.ris")

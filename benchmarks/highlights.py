@@ -17,8 +17,8 @@ from benchmarks.measures import at_least, no_target, scratch
 from eval.tables import table
 from pkb import PKB
 from pkb.document import Document, Sentence
-from pkb.readers.pdf.highlights import highlights
-from pkb.readers.pdf.picture import Area, Pictures
+from pkb.readers.pdf.showing.highlights import highlights
+from pkb.readers.pdf.showing.picture import Area, Pictures
 
 TARGET = 0.97
 AGREEMENT = 0.9

@@ -58,12 +58,15 @@ class Citations:
             then = replace(then, retraction=then.retraction or now.retraction, citation_key=key)
         return replace(citation, reference=self._references.up_to_date(then))
 
-    def retracted_since(self, owner_id: int) -> bool:
-        """Whether a paper that the owner quotes was found to be retracted only afterwards."""
-        return any(
-            self.up_to_date(citation, id).warnings != citation.warnings
-            for id, citation in self._as_made(owner_id)
-        )
+    def retractions_changed(self, owner_id: int) -> bool:
+        """Whether a paper that the owner quotes has been marked as retracted since, or unmarked."""
+        for id, citation in self._as_made(owner_id):
+            then, now = citation.reference, self._references.get(id) if id else None
+            if self.up_to_date(citation, id).warnings != citation.warnings or (
+                then and now and then.retraction and not now.retraction
+            ):
+                return True
+        return False
 
     def standing(self, owner_id: int) -> list[list[Sentence]]:
         """Each quotation as its source has it today, or an empty list where it no longer does."""

@@ -75,8 +75,9 @@ class Pages:
         blocks = tuple(Block(page.text[b.start : b.end], b.kind, b.locator) for b in page.blocks)
         sql = "SELECT reader, reader_version FROM documents WHERE id = ?"
         reader = Reader(*self._db.rows(sql, page.id)[0])
+        stated = self._references.stated(page.id)
         return Content(
-            page.title, blocks, page.author, page.published, reader=reader, reference=page.reference
+            page.title, blocks, page.author, page.published, reader=reader, reference=stated
         )
 
     def describe(self, page: Document, described: Description) -> Document:

@@ -49,7 +49,7 @@ class Tables:
                 for column, (answer, status, cited, why) in zip(columns, row["cells"], strict=True)
             )
             paper = self._references.get(int(row["document"][1:]))
-            retracted = row["retracted"] or bool(paper and paper.retraction)
+            retracted = bool(paper.retraction) if paper else row["retracted"]
             rows.append(Row(**row | {"cells": cells, "retracted": retracted}))
         about = report.gaps, report.status, report.model, report.created
         return Table(tuple(columns), tuple(rows), *about)

@@ -148,3 +148,11 @@ def test_search_and_show_mark_a_retracted_paper(lind, quoth):
     assert "RETRACTED" in quoth("search", "scurvy").out and "RETRACTED" in quoth("show", "d1").out
     assert quoth("search", "scurvy", "--json").json[0]["warnings"] == ["RETRACTED"]
     assert quoth("show", "d1", "--json").json["reference"]["year"] == 2011
+
+
+def test_a_report_written_under_a_mistaken_retraction_is_not_replayed(vault, quoth):
+    entry = "@article{a, title={Limes}, doi={10.1234/a}, abstract={Limes cure scurvy.}, note={%s}}"
+    quoth("add", vault("refs.bib", entry % "RETRACTED"))
+    assert "RETRACTED" in quoth("Do limes cure scurvy?", "--offline").out
+    vault("refs.bib", entry % "")
+    assert "RETRACTED" not in quoth("Do limes cure scurvy?", "--offline").out

@@ -59,7 +59,7 @@ def replayable(job: Job) -> StoredReport | None:
     if not stored or stored.outdated or stored.report.status != "answered":
         return None
     report = stored.report
-    if hours_since(report.created) >= stored.valid_hours or pkb.citations.retracted_since(
+    if hours_since(report.created) >= stored.valid_hours or pkb.citations.retractions_changed(
         stored.id
     ):
         return None

@@ -15,7 +15,7 @@ from pkb.errors import Unreadable
 from pkb.report import Citation
 
 if TYPE_CHECKING:
-    from pkb.readers.pdf.picture import Area
+    from pkb.readers.pdf.showing.picture import Area
 
 SHOWN = 5  # pages, or parts of a text
 WIDTHS = (1000, 1400, 2000)  # pixels: beside an answer, there on a sharp screen, and zoomed
@@ -73,7 +73,7 @@ def source_at(visit: Visit, copy: Copy, start: int, end: int) -> Source:
 
 
 def picture(visit: Visit) -> Response:
-    from pkb.readers.pdf.picture import Pictures
+    from pkb.readers.pdf.showing.picture import Pictures
 
     number, width = visit.request.path_params["page"], visit.number("width")
     if (data := pdf_of(visit.pkb, visit.id)) is not None:
@@ -88,8 +88,8 @@ def _pages(visit: Visit, copy: Copy, start: int, end: int) -> Source | None:
     if copy.pdf is None or copy.document is None:
         return None
     # Not at the top: pdfium and NumPy would double the time that the app takes to start.
-    from pkb.readers.pdf.highlights import highlights
-    from pkb.readers.pdf.picture import Pictures
+    from pkb.readers.pdf.showing.highlights import highlights
+    from pkb.readers.pdf.showing.picture import Pictures
 
     blocks = copy.document.blocks_in(start, end) if start < end else []
     with closing(Pictures(copy.pdf)) as pdf:

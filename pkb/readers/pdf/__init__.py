@@ -13,10 +13,11 @@ from pkb.cancelling import checkpoint
 from pkb.content import Content
 from pkb.errors import Unreadable
 from pkb.readers.ocr import UnreadPages
-from pkb.readers.pdf import furniture, paper, scans
+from pkb.readers.pdf import furniture, scans
 from pkb.readers.pdf.document import Document
 from pkb.readers.pdf.layout import Layout
 from pkb.readers.pdf.page import Bookmark, Page
+from pkb.readers.pdf.paper.reference import DOI_KEYS, description_of
 from pkb.readers.pdf.paragraphs import body_of
 
 _NO_TITLE = re.compile(
@@ -29,7 +30,7 @@ _SCAN = 0.6
 def read(data: bytes, recognised: Mapping[int, str] = {}) -> Content:
     """The content of a PDF. `recognised` has what `ocr.recognise` made of pages with no text."""
     with closing(Document(data)) as document:
-        stated = {key: document.metadata(key) for key in ("Title", "Author", *paper.DOI_KEYS)}
+        stated = {key: document.metadata(key) for key in ("Title", "Author", *DOI_KEYS)}
         outline = document.outline()
         pages = []
         for number in range(1, document.length + 1):
@@ -40,7 +41,7 @@ def read(data: bytes, recognised: Mapping[int, str] = {}) -> Content:
     is_titled = stated["Title"] and not _NO_TITLE.search(stated["Title"])
     content = replace(content, title=stated["Title"] if is_titled else content.title)
     # No date but a paper's: a PDF records when it was exported, not when it was published.
-    if described := paper.description_of(pages, content, stated):
+    if described := description_of(pages, content, stated):
         return described.over(content)
     return replace(content, author=stated["Author"])
 

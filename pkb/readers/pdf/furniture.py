@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Line, Page, overlap
 from pkb.readers.pdf.paragraphs import Body
+from pkb.readers.pdf.tables import cells
 from pkb.readers.reflow import is_page_number
 
 _EDGE_LINES = 3

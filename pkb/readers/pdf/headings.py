@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from pkb.readers.pdf import cells, roles
+from pkb.readers.pdf import roles
 from pkb.readers.pdf.page import Bookmark, Line, Page, same_size
 from pkb.readers.pdf.paragraphs import Body, Paragraph
-from pkb.readers.pdf.tables import Table
+from pkb.readers.pdf.tables import cells
+from pkb.readers.pdf.tables.finding import Table
 from pkb.readers.reflow import BULLET
 
 _LARGE = 1.15  # times the size of the body

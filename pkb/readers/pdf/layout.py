@@ -8,12 +8,13 @@ from itertools import groupby
 
 from pkb.cancelling import checkpoint
 from pkb.content import Block, BlockKind, Locator
-from pkb.readers.pdf import captions, cells, headings, roles, tables
+from pkb.readers.pdf import headings, roles
 from pkb.readers.pdf.page import Bookmark, Line, Page, same_size
 from pkb.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of, right_margins, was_cut
-from pkb.readers.pdf.rows import row_texts
 from pkb.readers.pdf.spelling import STRUCK, UNSTRUCK, Joiner, spelled_out
-from pkb.readers.pdf.tables import Table
+from pkb.readers.pdf.tables import captions, cells
+from pkb.readers.pdf.tables.finding import Table, separated
+from pkb.readers.pdf.tables.rows import row_texts
 from pkb.readers.reflow import BULLET, lead_in_of
 
 Part = Paragraph | Table
@@ -82,7 +83,7 @@ class Layout:
     def _prose_and_tables(self, lines: list[Line], page: Page) -> Iterator[Part]:
         margins = right_margins(lines)
         prose: list[Line] = []
-        for item in [*tables.separated(lines, page.rules, self._joiner), None]:
+        for item in [*separated(lines, page.rules, self._joiner), None]:
             if isinstance(item, Line):
                 prose.append(item)
                 continue

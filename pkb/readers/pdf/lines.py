@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from pkb.readers.pdf import bidi, cells, scripts
+from pkb.readers.pdf import bidi, scripts
 from pkb.readers.pdf.page import Divider, Line, Rule, Span, overlap
 from pkb.readers.pdf.spelling import repaired
+from pkb.readers.pdf.tables import cells
 
 # In ems.
 _SPACE = 0.15

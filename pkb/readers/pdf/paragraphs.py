@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from pkb.content import Role
-from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Line, Page, same_size
 from pkb.readers.pdf.spelling import Joiner, spelled_out
+from pkb.readers.pdf.tables import cells
 from pkb.readers.reflow import BULLET, NUMBERED, are_fields, ends_sentence
 
 _FOOTNOTE = re.compile(r"⁽?[⁰¹²³⁴⁵⁶⁷⁸⁹]+⁾? ?\w{2}")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Line, Page, same_size
 from pkb.readers.pdf.paragraphs import Paragraph
+from pkb.readers.pdf.tables import cells
 
 _NUMBER = r"(?:(?:\d{1,2}|[IVX]{1,4}|[A-Z])\.? )?"
 _ABSTRACT_NAMES = "abstract|a b s t r a c t|kurzfassung|résumé|resumen|resumo|аннотация|摘 ?要"

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from pkb.readers import read_bytes
-from pkb.readers.pdf.highlights import highlights
-from pkb.readers.pdf.picture import MAX_PIXELS, Pictures
+from pkb.readers.pdf.showing.highlights import highlights
+from pkb.readers.pdf.showing.picture import MAX_PIXELS, Pictures
 from tests.pkb.readers.test_pdf import MISREAD, pdf
 
 Image = pytest.importorskip("PIL.Image")

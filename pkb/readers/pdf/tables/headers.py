@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from pkb.readers.pdf import cells
-from pkb.readers.pdf.grid import Band, Column, nearest
 from pkb.readers.pdf.page import Extent, Rule, Span, centre, overlap
 from pkb.readers.pdf.spelling import Joiner
+from pkb.readers.pdf.tables import cells
+from pkb.readers.pdf.tables.grid import Band, Column, nearest
 
 _MAX_ROWS = 8
 _WORDS = re.compile(r"#|%.{0,40}|[^\W\d].{0,40}(?<![:.])")

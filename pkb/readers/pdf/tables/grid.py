@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from pkb.readers.pdf import cells
 from pkb.readers.pdf.page import Extent, Line, Span, centre, overlap
+from pkb.readers.pdf.tables import cells
 from pkb.readers.reflow import ends_sentence
 
 _MAX_BAND = 40  # lines; more are columns of prose

@@ -12,9 +12,9 @@ from functools import cache
 from typing import NamedTuple
 
 from pkb.document import Document, Span
-from pkb.readers.pdf.letters import Letters, letters
 from pkb.readers.pdf.page import Box
-from pkb.readers.pdf.picture import Area, Pictures
+from pkb.readers.pdf.showing.letters import Letters, letters
+from pkb.readers.pdf.showing.picture import Area, Pictures
 
 FOUND = 0.6  # the share of a quotation's letters that must be placed, or none is shown
 _CHANCE = 8  # letters; a shorter match counts only if it is close behind the last

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from pkb.readers.pdf import cells, grid
-from pkb.readers.pdf.grid import Band
-from pkb.readers.pdf.headers import Header, first_value_of, header_length, header_of
 from pkb.readers.pdf.page import Extent, overlap
 from pkb.readers.pdf.paragraphs import Paragraph
 from pkb.readers.pdf.spelling import Joiner
-from pkb.readers.pdf.tables import Table
+from pkb.readers.pdf.tables import cells, grid
+from pkb.readers.pdf.tables.finding import Table
+from pkb.readers.pdf.tables.grid import Band
+from pkb.readers.pdf.tables.headers import Header, first_value_of, header_length, header_of
 from pkb.readers.reflow import ends_sentence
 
 _MAX_CAPTION = 400  # characters; it is repeated in every row

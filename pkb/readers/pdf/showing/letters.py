@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from pkb.readers.pdf.page import Box
-from pkb.readers.pdf.picture import Words
+from pkb.readers.pdf.showing.picture import Words
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _ASCENT, _DESCENT = 0.88, 0.26  # ems

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median_high
 
-from pkb.readers.pdf import cells, grid
-from pkb.readers.pdf.grid import Band, Column
-from pkb.readers.pdf.headers import Header
 from pkb.readers.pdf.page import Span
 from pkb.readers.pdf.spelling import Joiner
-from pkb.readers.pdf.tables import Table
+from pkb.readers.pdf.tables import cells, grid
+from pkb.readers.pdf.tables.finding import Table
+from pkb.readers.pdf.tables.grid import Band, Column
+from pkb.readers.pdf.tables.headers import Header
 from pkb.readers.tables import labelled
 
 _TIGHT = 1.5  # ems; the most that the lines of one cell stand apart

@@ -4,11 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pkb.readers.pdf import cells, grid
-from pkb.readers.pdf.grid import Band, Column
-from pkb.readers.pdf.headers import Header, first_value_of, header_length, header_of, heads_figures
 from pkb.readers.pdf.page import Line, Rule, centre, overlap
 from pkb.readers.pdf.spelling import Joiner
+from pkb.readers.pdf.tables import cells, grid
+from pkb.readers.pdf.tables.grid import Band, Column
+from pkb.readers.pdf.tables.headers import (
+    Header,
+    first_value_of,
+    header_length,
+    header_of,
+    heads_figures,
+)
 
 
 @dataclass(eq=False)

@@ -11,9 +11,9 @@ from pkb.papers.identifiers import arxiv_id_in
 from pkb.papers.names import Name
 from pkb.papers.reference import UNDATED_RETRACTION, Reference
 from pkb.papers.text import partial_date, retraction_in, year_of
-from pkb.readers.pdf.byline import names_in, names_under
-from pkb.readers.pdf.own_doi import PUBLISHERS_NOTE, printed_doi, stated_doi
 from pkb.readers.pdf.page import Line, Page
+from pkb.readers.pdf.paper.byline import names_in, names_under
+from pkb.readers.pdf.paper.own_doi import PUBLISHERS_NOTE, printed_doi, stated_doi
 
 DOI_KEYS = ("doi", "DOI", "WPS-ARTICLEDOI", "Subject")  # where publishers put it in the file
 

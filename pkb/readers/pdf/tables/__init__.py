@@ -1,0 +1,1 @@
+"""Finding a PDF's tables, and giving each row its headers."""

@@ -46,6 +46,7 @@ def main() -> NoReturn:
             raise
         print("\nStopped. What was read so far is kept.", file=sys.stderr, flush=True)
         os._exit(code)  # without waiting for a thread that is deep in a library
+    gc.freeze()  # or the exit would go through every object of every library
     sys.exit(status)
 
 

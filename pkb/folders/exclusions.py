@@ -12,6 +12,7 @@ from pkb.readers import SUFFIXES
 
 HIDDEN = "hidden"
 OTHER_FORMAT = "in a format that Quoth does not read"
+BIBLIOGRAPHY = "a bibliography"
 CREDENTIALS = "named like a store of credentials"
 PACKAGES = "installed packages"
 CONFLICT = "a sync-conflict copy"
@@ -83,7 +84,7 @@ class Exclusions:
         if _is_hidden(entry):
             return HIDDEN
         if suffix not in SUFFIXES:
-            return OTHER_FORMAT
+            return BIBLIOGRAPHY if suffix in (".bib", ".ris") else OTHER_FORMAT
         if _CREDENTIALS.fullmatch(stem):
             return CREDENTIALS
         if _CONFLICT.search(stem):

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 Quad = list[list[float]]  # four corners, clockwise from the top left
 
-INSTALL = "pip install 'quoth[ocr]'"
+# Not by name: Quoth is on no registry, so that could fetch a stranger's package.
+INSTALL = "install the extra quoth[ocr], with pip install '.[ocr]' in Quoth’s folder"
 
 _PIXELS = 2000  # along a page's longer side, which is as many as rapidocr looks at
 _PREVIEW_PIXELS = 1000

@@ -258,3 +258,8 @@ def test_any_text_comes_back_as_it_was_written(add, vault, quoth, cited, tmp_pat
         run = subprocess.run(["bibtex", "b"], cwd=vault.path, capture_output=True, errors="replace")
         assert run.returncode == 0 and "Warning" not in run.stdout, run.stdout
         assert (vault.path / "b.bbl").read_bytes().count(b"\\bibitem") == 30
+
+
+def test_a_bibliography_in_an_added_folder_is_passed_over_as_one(vault, quoth):
+    path = vault("refs.bib", BIB)
+    assert quoth("add", vault.path, "--json").json["passed_over"] == {str(path): "a bibliography"}

@@ -102,7 +102,7 @@ def _start(
             await in_thread(pkb.notes.read_again)
         await in_thread(pkb.folders.recognise, changes, activity.progress("Reading scans by OCR"))
         await in_thread(visit.uploads.discard, copies)
-        advice = "" if ocr.is_installed() else f"To read them by OCR: `{ocr.INSTALL}`, then Sync."
+        advice = "" if ocr.is_installed() else f"To read them by OCR: {ocr.INSTALL}, then Sync."
         entries = await in_thread(at_sources, pkb, [*changes.added, *changes.updated])
         activity.result, activity.location = Added(changes, entries, advice), then
         app.index_in_background()

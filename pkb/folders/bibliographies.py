@@ -51,8 +51,8 @@ class Bibliographies:
     def reconsider(self, source: str) -> None:
         """A file has come or gone, so an entry may need a document of its own, or no longer."""
         self._db.rows(
-            "UPDATE bibliographies SET stamp = '' WHERE path IN "
-            "(SELECT bibliography FROM bibliography_members WHERE source = ?)",
+            "UPDATE bibliographies SET stamp = '' WHERE EXISTS "
+            "(SELECT 1 FROM bibliography_members WHERE bibliography = path AND source = ?)",
             source,
         )
 

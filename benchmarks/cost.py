@@ -167,6 +167,7 @@ def main() -> None:
     parser.add_argument("--peers", type=Path, metavar="DIR", help="install and run the peer here")
     parser.add_argument("--topics", type=int, default=TOPICS, help="how many to average over")
     parser.add_argument("--quick", action="store_true", help="one topic, and a few questions")
+    parser.add_argument("--cost-only", action="store_true", help="skip the gold answers shown")
     arguments = parser.parse_args()
     programs = arguments.peers and installed("gpt-researcher", arguments.peers)
     topics = choose_topics(arguments.data, 1 if arguments.quick else arguments.topics)
@@ -184,7 +185,8 @@ def main() -> None:
                 filtered.append(ask_peer(stage, programs, topic, embeddings=True))
     print(HEADING.format(topics=count(len(topics), "topic")))
     print(comparison(ours, default, filtered, repeats), flush=True)
-    print_answers_shown(arguments.data, QUICK_QUESTIONS if arguments.quick else None)
+    if not arguments.cost_only:
+        print_answers_shown(arguments.data, QUICK_QUESTIONS if arguments.quick else None)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from pathlib import Path
@@ -35,6 +36,7 @@ from tools import is_grounded
 
 REPEATS = 5
 TEN = [f"d{number}" for number in range(80, 90)]
+_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 Timings = dict[str, float]
 
 
@@ -149,8 +151,12 @@ def python_calls(questions: Iterator[str]) -> Timings:
 
 
 async def mcp_tools(stage: StandIns, questions: Iterator[str]) -> Timings:
+    def novel() -> str:
+        """Words that are in no note, or the guard would keep the query back."""
+        return f"Zorvath quillions of {uuid.uuid4().hex[:8].translate(_LETTERS)} are blue."
+
     def page() -> str:
-        text = next(questions)
+        text = novel()
         stage.web.add(f"mcp{len(stage.web.requests)}", "A", text)
         return text
 
@@ -159,7 +165,7 @@ async def mcp_tools(stage: StandIns, questions: Iterator[str]) -> Timings:
         "pkb_search": lambda: {"query": next(questions)},
         "web_search": lambda: {"query": page()},
         "web_search, papers": lambda: {
-            "query": paper(stage, next(questions)).title,
+            "query": paper(stage, novel()).title,
             "papers": True,
         },
         "web_fetch": lambda: {"url": stage.web.add(f"f{time.time()}", "A", next(questions))},

@@ -108,8 +108,10 @@ def _date(value: object) -> str | None:
 def _named(db: Database, name: str) -> list[int]:
     """A path, else an id, a URL or a title, else a folder's name wherever it is in the library."""
     documents = Documents(db)
+    # Looking for a path goes through every file, and a selection may name thousands of ids.
+    is_id = re.fullmatch(r"d[0-9]+", name) and not Path(name).exists()
     with suppress(UsageError):
-        if name.strip() and (files := documents.files_named(name)):
+        if name.strip() and not is_id and (files := documents.files_named(name)):
             return list(files.values())
     with suppress(UsageError):
         return [documents.identify(name)]

@@ -193,6 +193,12 @@ def test_every_attached_file_that_cannot_be_read_is_accounted_for(trials, vault)
     assert "4 more files" in agent.table("Sample size", with_=trials(1)).table.gaps[-1]
 
 
+def test_a_cell_that_is_sent_again_is_not_taken_for_a_column_named_like_it(model, trials):
+    model(lambda request: size("100"))
+    result = agent.table(["Sample size", "Sample size calculation"], with_=trials(1))
+    assert answers(result) == [["100", None]]
+
+
 def test_a_cell_never_borrows_from_another_document(model, trials, pkb):
     pkb.notes.write("Other", "The sample size was 777 horses.")
     server = model(size("777", ["The sample size was 777 horses."]))

@@ -1,5 +1,6 @@
 """Which documents a table has rows for, and about what its missing cells will cost."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -98,7 +99,8 @@ def _unreadable(job: Job) -> list[str]:
     """Files in the chosen folders that have no row. Nobody should take the table to cover them."""
     sql = "SELECT path, problem FROM files WHERE problem != ? AND problem NOT LIKE '%not evidence'"
     problems = dict(map(tuple, job.pkb.db.rows(sql, FORGOTTEN)))
-    paths = sorted({path for name in job.request.scope.in_ for path in named_by(name, problems)})
+    folders = filter(os.path.isdir, map(os.path.expanduser, job.request.scope.in_))
+    paths = sorted({path for name in folders for path in named_by(name, problems)})
     gaps = [f"{PurePath(path).name} has no row: {problems[path]}." for path in paths[:NAMED]]
     if more := len(paths[NAMED:]):
         gaps.append(f"There is no row for {count(more, 'more file')} that could not be read.")

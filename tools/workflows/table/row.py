@@ -55,6 +55,7 @@ class RowReader:
     ) -> None:
         self._run = Run(job, "", document.ref)
         self._document = document
+        self._columns = columns
         self._open = list(columns)
         self._check = check
         self._room = room_for(job.library, len(document.text), len(columns))
@@ -127,7 +128,7 @@ class RowReader:
     def _made(self, written: list[WrittenCell]) -> tuple[list[Cell], dict[str, str]]:
         # Of two for one column, the last counts: one that answers, and that names it exactly.
         written = sorted(written, key=lambda c: (c["column"] in self._open, bool(c.get("answer"))))
-        given = {_column_meant(each["column"], self._open): each for each in written}
+        given = {_column_meant(each["column"], self._columns): each for each in written}
         cells, faults = [], {}
         for column in self._open:
             cell, fault = self._sent_back.get(column, unread(column)), "it has no cell"

@@ -125,6 +125,8 @@ def failures(stage: StandIns, questions: Iterator[str]) -> Timings:
         process.wait()
         return time.perf_counter() - started
 
+    # A shell that runs this in the background hands down an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     stage.model.script = lambda request: Failure(401)
     timings = {"a wrong key": median(lambda: timed([QUOTH, next(questions)], statuses=[1]))}
     stage.model.script = stall

@@ -188,3 +188,19 @@ def test_a_library_of_the_second_format_opens_whole_and_its_exports_verify(path,
     assert "Verified." in quoth("verify").out
     for format in ("md", "html", "json"):
         assert "Verified." in quoth("verify", FIXTURES / f"format-2-library.{format}").out
+
+
+def test_a_table_of_papers_in_the_third_format_opens_whole_and_its_exports_verify(path, quoth):
+    """The fixtures were written in format 3, with a scripted model. Never remake them."""
+    path.write_bytes(gzip.decompress((FIXTURES / "format-3-table.db.gz").read_bytes()))
+    rows = quoth("show", "last", "--json").json["rows"]
+    assert [(row["title"][:5], row["retracted"]) for row in rows] == [
+        ("Tea", False),
+        ("Walks", False),
+        ("Citru", True),
+    ]
+    assert "tea2020" in quoth("cite", "last").out
+    for name in ("last", *(FIXTURES / f"format-3-table.{each}" for each in ("md", "html", "json"))):
+        assert (
+            "Verified, but it quotes a paper that has been retracted" in quoth("verify", name).out
+        )

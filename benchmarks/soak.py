@@ -151,7 +151,7 @@ def main() -> int:
                 word for n in generator.sample(range(1, NOTES + 1), 3) for word in ("--in", f"d{n}")
             ]
             return ["table", f"How tall is the tower, if it is {name}?", *rows]
-        return [f"How tall is the {name} tower?", *generator.choice(modes)]
+        return [f"How tall is {name}?", *generator.choice(modes)]
 
     with stand_ins() as stage, ThreadPoolExecutor(arguments.at_once) as pool, PKB() as pkb:
         for number, page in enumerate(pages):

@@ -81,17 +81,14 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
     def flag(option: str, help: str) -> None:
         add(option, action="store_true", help=help)
 
+    def with_(help: str) -> None:
+        help += "; may be repeated"
+        add("--with", dest="with_", action="append", default=[], metavar="PATH|URL", help=help)
+
     match name:
         case None:
             add("question", nargs="*", help="what you want to know")
-            add(
-                "--with",
-                dest="with_",
-                action="append",
-                default=[],
-                metavar="PATH|URL",
-                help="add this, and look in it first; may be repeated",
-            )
+            with_("add this, and look in it first")
             flag("--fresh", "use no stored report or page")
             flag("--deep", "split a broad question up, and research each part")
             flag("--papers", "search the scholarly literature")
@@ -110,14 +107,7 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
             flag("--lookup", "ask Crossref and arXiv about your own papers, which reveals them")
         case "table":
             add("columns", nargs="+", metavar="COLUMN", help="a label, or a whole question")
-            add(
-                "--with",
-                dest="with_",
-                action="append",
-                default=[],
-                metavar="PATH|URL",
-                help="add this, and give it a row; may be repeated",
-            )
+            with_("add this, and give it a row")
             add("--out", type=Path, metavar="FILE", help="write it as .csv, .md, .html or .json")
         case "cite":
             add("ids", nargs="*", metavar="ID", help="papers, or reports and tables that cite them")

@@ -28,7 +28,7 @@ def recognised(items):
 
 
 def test_a_scan_names_its_pages_and_the_install_command():
-    with pytest.raises(ocr.UnreadPages, match=r"scan.*pip install 'quoth\[ocr\]'") as refusal:
+    with pytest.raises(ocr.UnreadPages, match=r"scan.*pip install '\.\[ocr\]'") as refusal:
         read(pdf([PICTURE], [], [PICTURE]))
     assert refusal.value.pages == (1, 3)
     with pytest.raises(ocr.UnreadPages) as refusal:

@@ -15,6 +15,7 @@ from pkb.errors import UsageError
 from pkb.folders import FORGOTTEN
 from pkb.folders.roots import Roots
 from pkb.notes import Notes
+from pkb.papers.description import letters
 from pkb.paths import absolute, within
 from pkb.reports import Reports
 from pkb.table import Table
@@ -206,9 +207,6 @@ def _drop_tasks(db: Database, forgetting: Forgetting) -> None:
 
 def _clear_traces(db: Database, questions: list[str], sentences: frozenset[str]) -> None:
     """The first line of a trace holds the start of its question. So does that of each replay."""
-
-    def letters(text: str) -> str:
-        return "".join(filter(str.isalnum, text.casefold()))
 
     # A question grows by the user's answers to the model, each on a line of its own.
     asked = {

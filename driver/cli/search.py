@@ -17,7 +17,7 @@ def search(arguments: Namespace) -> int:
         from driver.cli.hits import print_hits
         from driver.cli.terminal import print_json
 
-        keywords(query)
+        keywords(query)  # which loads the lists of function words
         hits = pkb.search(query, arguments.limit, kinds=arguments.kind, **scope_options(arguments))
     if arguments.json:
         print_json([asdict(hit) for hit in hits])
